@@ -1,0 +1,34 @@
+name: reion
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx=14
+  - cmake=4.4
+  - ninja=1.13
+  # reion::reion
+  - xtensor=0.27
+  - fftw=3.3
+  - nlohmann_json=3.12
+  - libboost-headers=1.90
+  - libhwy=1.3
+  # reion::hdf5 and reion::nn
+  - hdf5=2.1
+  - highfive=3.3
+  - onednn=3.12=omp*
+  # The command and the demo
+  - cli11=2.6
+  - fmt=12
+  - indicators=2.3
+  - libpng=1.6
+  # Tests, benchmarks and checks
+  - catch2=3.13
+  - python=3.12
+  - numpy=2
+  - h5py=3
+  - pytest=8
+  - clang-format=22
+  - clang-tools=22
+  - ruff=0.15
+  - mypy=1.19

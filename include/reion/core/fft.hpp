@@ -1,0 +1,76 @@
+#pragma once
+
+/// The FFT seam: every Fourier transform in the library goes through these functions.
+///
+/// The forward transform has exp(-ikx) and is not normalised; the inverse undoes it. Plans never
+/// depend on timing, so results repeat to the bit.
+
+#include <complex>
+#include <functional>
+
+#include "reion/core/box.hpp"
+#include "reion/core/filter.hpp"
+#include "reion/core/view.hpp"
+#include "reion/core/workspace.hpp"
+
+namespace reion {
+
+/// The modes of a real field with k₂ ≥ 0, in scratch memory. Copies share their modes.
+template <Real T>
+class Spectrum {
+ public:
+  /// The modes are not initialised.
+  Spectrum(const Box& box, Workspace& workspace);
+
+  [[nodiscard]] const Box& box() const { return box_; }
+
+  /// How many values of k₂ are stored.
+  [[nodiscard]] Index sheets() const { return box_.cells[2] / 2 + 1; }
+
+  /// The contiguous modes along axis 0, at Fourier indices `k1` and `k2`.
+  [[nodiscard]] const std::complex<T>* line(Index k1, Index k2) const {
+    return modes_.get() + k2 * sheet_stride_ + k1 * line_stride_;
+  }
+  [[nodiscard]] std::complex<T>* line(Index k1, Index k2) {
+    return modes_.get() + k2 * sheet_stride_ + k1 * line_stride_;
+  }
+
+ private:
+  Box box_;
+  Index line_stride_;
+  Index sheet_stride_;
+  Scratch<std::complex<T>> modes_;
+};
+
+template <Real T>
+[[nodiscard]] Spectrum<T> forward_transform(View<const T> field, const Box& box,
+                                            Workspace& workspace);
+
+/// Some consecutive cells of one plane of a filtered field, while they are still in cache.
+template <Real T>
+struct CellRun {
+  /// Counted from the first plane that was asked for.
+  Index plane;
+  /// The place of the first cell within its plane, in C order.
+  Index offset;
+  Index count;
+  const T* values;
+};
+
+/// Receives every cell once. Different planes arrive on different threads; the runs of one plane
+/// arrive on one thread, in a fixed order.
+template <Real T>
+using CellSink = std::type_identity_t<std::function<void(const CellRun<T>&)>>;
+
+/// Streams `planes` of the filtered field to `sink`. Modes beyond the filter's cut-off and planes
+/// that are not asked for cost almost nothing.
+template <Real T>
+void inverse_transform(const Spectrum<T>& spectrum, const Filter<T>& filter, Planes planes,
+                       Workspace& workspace, const CellSink<T>& sink);
+
+/// Writes the filtered field to `field`, from plane `first_plane` on.
+template <Real T>
+void inverse_transform(const Spectrum<T>& spectrum, const Filter<T>& filter, ViewOf<T> field,
+                       Workspace& workspace, Index first_plane = 0);
+
+}  // namespace reion

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "reion/core/box.hpp"
+
+namespace reion {
+
+/// The Fourier transform of a uniform sphere, at `x` = kR.
+[[nodiscard]] inline double top_hat_window(double x) {
+  const double x2 = x * x;
+  // The closed form cancels at small x.
+  if (x2 < 1e-2) return 1 - x2 / 10 * (1 - x2 / 28 * (1 - x2 / 54 * (1 - x2 / 88)));
+  return 3 * (std::sin(x) - x * std::cos(x)) / (x2 * x);
+}
+
+/// The cubic through the four entries of `table` around the fractional index `at`, which is ≥ 1.
+template <Real T>
+[[nodiscard]] inline T interpolate_cubic(const T* table, T at) {
+  const int i = static_cast<int>(at);
+  const T t = at - static_cast<T>(i);
+  const T before = table[i - 1];
+  const T left = table[i];
+  const T right = table[i + 1];
+  const T after = table[i + 2];
+  const T bend = (2 - t) * (before - 2 * left + right) + (1 + t) * (left - 2 * right + after);
+  return left + t * (right - left + (t - 1) * bend * (T{1} / 6));
+}
+
+/// A smooth function of |k|, tabulated over the modes of a box so that kernels can evaluate it.
+template <Real T>
+struct RadialTable {
+  /// Entries per unit of |k| [Mpc].
+  T density = 0;
+  T at_zero = 1;
+  std::vector<T> values;
+
+  RadialTable() = default;
+
+  /// `function` takes |k| in 1/Mpc. The table is 64 times finer than the longest mode, which
+  /// gives about nine digits for functions that are smooth on that scale.
+  template <std::invocable<double> Function>
+  RadialTable(const Box& box, const Function& function) : at_zero(static_cast<T>(function(0.0))) {
+    const double lowest = 2 * std::numbers::pi / std::ranges::max(box.length_mpc);
+    const double step = std::max(lowest / 64, box.corner_per_mpc() / 0x1p22);
+    density = static_cast<T>(1 / step);
+    values.resize(static_cast<std::size_t>(box.corner_per_mpc() / step) + 8);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = static_cast<T>(function(static_cast<double>(i) * step));
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return values.empty(); }
+};
+
+/// The factor by which each mode is multiplied: the product of the parts that are set.
+template <Real T>
+struct Filter {
+  double scale = 1;
+  /// Modes with a larger |k| are dropped.
+  double max_k_per_mpc = std::numeric_limits<double>::infinity();
+  /// Divides by k², and drops the mean.
+  bool inverse_laplacian = false;
+  /// Multiplies by i.
+  bool imaginary = false;
+  RadialTable<T> radial;
+  /// A factor for each Fourier index along each axis; empty means 1.
+  std::array<std::vector<T>, 3> along;
+
+  /// Multiplies in `function(index)` along `axis`.
+  template <std::invocable<Index> Function>
+  void multiply_along(const Box& box, int axis, const Function& function) {
+    along[axis].resize(box.cells[axis], 1);
+    for (Index i = 0; i < box.cells[axis]; ++i) along[axis][i] *= static_cast<T>(function(i));
+  }
+
+  /// Multiplies in the component of k along `axis`.
+  void multiply_by_wavenumber(const Box& box, int axis) {
+    multiply_along(box, axis, [&](Index i) { return box.wavenumber_per_mpc(axis, i); });
+  }
+
+  /// Drops the Nyquist plane of `axis`, on which a derivative has no sign.
+  void drop_nyquist(const Box& box, int axis) {
+    multiply_along(box, axis, [&](Index i) { return 2 * i == box.cells[axis] ? 0 : 1; });
+  }
+
+  /// The mean over a sphere.
+  [[nodiscard]] static Filter top_hat(const Box& box, double radius_mpc) {
+    return {.radial = {box, [&](double k) { return top_hat_window(k * radius_mpc); }}};
+  }
+
+  /// The sharp cut in k whose kernel has the volume of a sphere of this radius.
+  [[nodiscard]] static Filter sharp_k(double radius_mpc) {
+    return {.max_k_per_mpc = std::cbrt(4.5 * std::numbers::pi) / radius_mpc};
+  }
+};
+
+}  // namespace reion

@@ -1,0 +1,28 @@
+find_package(xtensor 0.27 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(FFTW REQUIRED)
+find_package(hwy 1.2 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+# Only Boost's headers are used, and packages of them alone carry no CMake configuration.
+find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp REQUIRED)
+
+reion_library(reion reion
+  core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
+  statistics/*.cpp io/*.cpp pipeline/*.cpp)
+target_link_libraries(reion
+  PUBLIC xtensor nlohmann_json::nlohmann_json
+  PRIVATE FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
+target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
+target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
+# The two flags let loops with square roots and selections vectorise; neither changes a result.
+target_compile_options(reion PRIVATE -fno-math-errno -fno-trapping-math)
+# Kernels are built for AVX-512, AVX2 and the baseline (SSE2 or NEON), and chosen at run time.
+target_compile_definitions(reion PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_ALL_SVE|HWY_NEON_BF16)")
+
+if(REION_HDF5)
+  add_subdirectory(io/hdf5)
+endif()
+if(REION_NN)
+  add_subdirectory(nn)
+endif()

@@ -1,0 +1,133 @@
+#include "reion/core/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <vector>
+
+#include "core/dispatch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/grid.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace reion::HWY_NAMESPACE {
+
+/// Its `mean` is the sum, which is not finite if any cell is not.
+template <Real T>
+FieldSummary summarise_run(const T* cells, Index count) {
+  T low = cells[0];
+  T high = cells[0];
+  double sum = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : sum) simdlen(32)
+  for (Index i = 0; i < count; ++i) {
+    low = cells[i] < low ? cells[i] : low;
+    high = cells[i] > high ? cells[i] : high;
+    sum += cells[i];
+  }
+  return {.min = low, .max = high, .mean = sum};
+}
+
+}  // namespace reion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace reion {
+namespace {
+
+template <Real T>
+FieldSummary summarise_plane(const T* cells, Index count) {
+  REION_DISPATCH(summarise_run<T>, cells, count);
+}
+
+/// The axes from the slowest in memory to the fastest.
+std::array<int, 3> memory_order(const Shape& shape, const Shape& strides) {
+  std::array axes{0, 1, 2};
+  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) {
+    return shape[axis] == 1 ? std::numeric_limits<Index>::max() : std::abs(strides[axis]);
+  });
+  return axes;
+}
+
+/// Copies plane `i`, which `from` holds by columns and `to` by rows, through a tile that stays in
+/// L1 whatever the strides.
+template <Real T>
+void transpose_plane(View<const T> from, View<T> to, Index i) {
+  constexpr Index side = 32;
+  std::array<std::array<T, side>, side> tile;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (Index j0 = 0; j0 < to.shape()[1]; j0 += side) {
+    const Index rows = std::min(side, to.shape()[1] - j0);
+    for (Index k0 = 0; k0 < to.shape()[2]; k0 += side) {
+      const Index columns = std::min(side, to.shape()[2] - k0);
+      for (Index k = 0; k < columns; ++k) {
+        for (Index j = 0; j < rows; ++j) tile[k][j] = from(i, j0 + j, k0 + k);
+      }
+      for (Index j = 0; j < rows; ++j) {
+        for (Index k = 0; k < columns; ++k) to(i, j0 + j, k0 + k) = tile[k][j];
+      }
+    }
+  }
+}
+
+template <Real T>
+[[noreturn]] void refuse_values(std::string_view name, View<const T> field) {
+  const auto [n0, n1, n2] = field.shape();
+  for (Index cell = 0; cell < field.size(); ++cell) {
+    const Index i = cell / (n1 * n2);
+    const Index j = cell / n2 % n1;
+    const Index k = cell % n2;
+    require(std::isfinite(field(i, j, k)), name, " is ",
+            std::isnan(field(i, j, k)) ? "NaN" : "infinite", " in cell (", i, ", ", j, ", ", k,
+            "), but every cell must be finite");
+  }
+  fail(name, " has values so large that their sum overflows");
+}
+
+}  // namespace
+
+template <Real T>
+void copy(ViewOf<const T> from, View<T> to, const Workspace& workspace) {
+  require_shape("the copy", to.shape(), from.shape());
+  std::array axes = memory_order(to.shape(), to.strides());
+  const int fastest_source = memory_order(from.shape(), from.strides())[2];
+  if (axes[0] == fastest_source) std::swap(axes[0], axes[1]);
+  const View<const T> source = from.permuted(axes);
+  const View<T> target = to.permuted(axes);
+  workspace.parallel_for(target.shape()[0], [&](Index i, int) {
+    if (axes[1] == fastest_source) return transpose_plane(source, target, i);
+    for (Index j = 0; j < target.shape()[1]; ++j) {
+      for (Index k = 0; k < target.shape()[2]; ++k) target(i, j, k) = source(i, j, k);
+    }
+  });
+}
+
+template <Real T>
+FieldSummary summarise(std::string_view name, View<const T> field, Workspace& workspace) {
+  require(field.size() > 0, name, " has no cells");
+  const Contiguous<T> ordered(field.permuted(memory_order(field.shape(), field.strides())),
+                              workspace);
+  const View<const T> cells = ordered.view();
+  std::vector<FieldSummary> planes(cells.shape()[0]);
+  workspace.parallel_for(cells.shape()[0], [&](Index i, int) {
+    planes[i] = summarise_plane(cells.plane(i), cells.plane_size());
+  });
+  FieldSummary total{.min = planes[0].min, .max = planes[0].max, .mean = 0};
+  for (const FieldSummary& plane : planes) {
+    total = {.min = std::min(total.min, plane.min),
+             .max = std::max(total.max, plane.max),
+             .mean = total.mean + plane.mean};
+  }
+  if (!std::isfinite(total.mean)) refuse_values(name, field);
+  total.mean /= static_cast<double>(field.size());
+  return total;
+}
+
+template void copy(ViewOf<const float>, View<float>, const Workspace&);
+template void copy(ViewOf<const double>, View<double>, const Workspace&);
+template FieldSummary summarise(std::string_view, View<const float>, Workspace&);
+template FieldSummary summarise(std::string_view, View<const double>, Workspace&);
+
+}  // namespace reion
+#endif

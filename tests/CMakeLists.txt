@@ -1,0 +1,17 @@
+find_package(Catch2 3 REQUIRED)
+
+# One program per library. Cases tagged [slow] are left out of the sanitizer run.
+function(reion_test target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  reion_program(${target} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES} Catch2::Catch2WithMain)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${target} PRIVATE REION_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+  # Tests spend their time in the library, so a light optimisation builds sooner and loses little.
+  target_compile_options(${target} PRIVATE -O1)
+  add_test(NAME ${target} COMMAND ${target} $<$<BOOL:${REION_SANITIZE}>:~[slow]>)
+endfunction()
+
+reion_test(test_reion
+  SOURCES core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
+          statistics/*.cpp io/*.cpp pipeline/*.cpp support/*.cpp
+  LIBRARIES reion::reion)
