@@ -1,0 +1,60 @@
+"""Which peers there are, and which cases each one times."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Peer:
+    """A program timed by `peers/time_NAME.py`."""
+
+    name: str
+    environment: str | None  # `peers/ENVIRONMENT.yml`, or None for the project's own
+    note: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """Cases that one process of a peer times together, because they share work."""
+
+    peer: Peer
+    cells: int
+    cases: tuple[str, ...]
+
+
+VERSION_3 = Peer("21cmfast", "21cmfast", "21cmFAST 3.3.1")
+VERSION_4 = Peer("21cmfast4", "21cmfast4", "21cmFAST 4.3.2")
+COARSE = Peer(
+    "21cmfast_coarse", "21cmfast", "21cmFAST 3.3.1 with no fine grid (wrong small-scale power)"
+)
+TOOLS21CM = Peer("tools21cm", "tools21cm", "tools21cm 2.4.3, always on one thread")
+ZREION = Peer(
+    "zreion_numpy", None, "our NumPy stand-in for zreion (not on PyPI), always on one thread"
+)
+
+LIGHTCONES = ("lightcone_cv", "lightcone_mi", "lightcone_fs")
+STAGES = ("initial_conditions", "ionize_cv", "ionize_mi", "ionize_fs")
+
+# Quickest first. reion runs once, after a case's first job, so it sits between the two versions.
+JOBS = (
+    Job(TOOLS21CM, 256, ("power",)),
+    Job(ZREION, 256, ("zreion",)),
+    *(
+        Job(peer, cells, tuple(f"{case}_{cells}" for case in LIGHTCONES))
+        for cells in (64, 160)
+        for peer in (VERSION_3, VERSION_4)
+    ),
+    Job(VERSION_3, 256, STAGES + LIGHTCONES),
+    Job(VERSION_4, 256, STAGES + LIGHTCONES),
+    Job(COARSE, 256, ("lightcone_cv",)),
+)
+
+PEERS = {job.peer.name: job.peer for job in JOBS}
+
+
+def select_jobs(cases: list[str], peers: list[str]) -> list[Job]:
+    """The jobs of these peers, cut down to these cases."""
+    return [
+        Job(job.peer, job.cells, wanted)
+        for job in JOBS
+        if job.peer.name in peers and (wanted := tuple(c for c in job.cases if c in cases))
+    ]

@@ -1,0 +1,110 @@
+"""The harness, driven with a fake reion_bench and fake peers."""
+
+import json
+import sys
+
+import pytest
+
+import bench
+import environments
+import measure
+
+FAKE_REION = """
+import json, sys
+if sys.argv[1] == "--list":
+    print("power", "zreion", "lightcone_cv", "crashes", "babbles", sep="\\n")
+elif sys.argv[1] == "crashes":
+    sys.exit(3)
+elif sys.argv[1] == "babbles":
+    print("hello")
+else:
+    print(json.dumps({"seconds": 2 / int(sys.argv[3]), "first_seconds": 3, "peak_mb": 100}))
+"""
+
+FAKE_PEER = """
+from protocol import Timing, answer, parse_request
+print("chatter")
+request = parse_request()
+answer(request, {case: Timing(500, extrapolated=True) for case in request.cases})
+"""
+
+
+@pytest.fixture(autouse=True)
+def fakes(tmp_path, monkeypatch):
+    """21cmfast and its coarse variant work; every other peer's installation fails."""
+    program = tmp_path / "reion_bench"
+    program.write_text(f"#!{sys.executable}{FAKE_REION}")
+    program.chmod(0o755)
+    monkeypatch.setenv("REION_BENCH", str(program))
+    monkeypatch.setenv("REION_CONDA", "false")
+    monkeypatch.setenv("PYTHONPATH", str(environments.RECIPES))
+
+    prefix = tmp_path / "21cmfast"
+    (prefix / "bin").mkdir(parents=True)
+    (prefix / "bin" / "python").symlink_to(sys.executable)
+    (prefix / "installed.yml").write_bytes((environments.RECIPES / "21cmfast.yml").read_bytes())
+    for peer in ("21cmfast", "21cmfast_coarse"):
+        (tmp_path / f"time_{peer}.py").write_text(FAKE_PEER)
+    monkeypatch.setattr(environments, "INSTALLED", tmp_path)
+    monkeypatch.setattr(measure, "RECIPES", tmp_path)
+    environments.python_of.cache_clear()
+
+
+def test_json_has_a_row_per_case_and_thread_count(capfd):
+    assert bench.main(["power", "--json", "zreion", "--threads", "1,2"]) == 0
+    rows = json.loads(capfd.readouterr().out)
+    assert [(row["name"], row["threads"], row["seconds"]) for row in rows] == [
+        ("power", 1, 2),
+        ("power", 2, 1),
+        ("zreion", 1, 2),
+        ("zreion", 2, 1),
+    ]
+    assert all(row["peer"] is row["peer_seconds"] is None and row["processor"] for row in rows)
+
+
+def test_table_gives_the_ratio_and_labels_extrapolation(capfd):
+    assert bench.main(["lightcone_cv", "--peer", "21cmfast"]) == 0
+    table = capfd.readouterr().out
+    assert all(text in table for text in ("250x", "500 †", "Extrapolated", "Processor"))
+
+
+def test_a_failed_peer_loses_no_other_row(capfd):
+    assert bench.main(["lightcone_cv", "power", "--peers", "--json"]) == 1
+    out, err = capfd.readouterr()
+    assert [(row["name"], row["peer"], row["peer_seconds"]) for row in json.loads(out)] == [
+        ("lightcone_cv", "21cmfast", 500),
+        ("lightcone_cv", "21cmfast_coarse", 500),
+        ("power", None, None),
+    ]
+    assert "error: 21cmfast4" in err
+    assert "error: tools21cm" in err
+
+
+@pytest.mark.parametrize(("case", "cause"), [("crashes", "status 3"), ("babbles", "hello")])
+def test_a_failed_case_loses_no_other_row(case, cause, capfd):
+    assert bench.main([case, "power", "--json"]) == 1
+    out, err = capfd.readouterr()
+    assert [row["name"] for row in json.loads(out)] == ["power"]
+    assert cause in err
+
+
+def test_an_interrupted_run_keeps_its_results(tmp_path, monkeypatch):
+    def interrupt_zreion(case, threads):
+        if case == "zreion":
+            raise KeyboardInterrupt
+        return measure.time_reion(case, threads)
+
+    monkeypatch.setattr(bench, "time_reion", interrupt_zreion)
+    output = tmp_path / "results.json"
+    with pytest.raises(KeyboardInterrupt):
+        bench.main(["power", "zreion", "--output", str(output)])
+    assert [row["name"] for row in json.loads(output.read_text())] == ["power"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [["powder"], ["--threads", "0"], ["--peer", "nobody"], ["--output", "no/such"]]
+)
+def test_bad_arguments_are_named(arguments, capfd):
+    with pytest.raises(SystemExit, match="2"):
+        bench.main(arguments)
+    assert arguments[-1] in capfd.readouterr().err

@@ -1,0 +1,47 @@
+"""The arithmetic that the peers' figures rest on."""
+
+from collections import Counter
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+
+import stages
+from time_zreion_numpy import reionization_redshift
+
+
+def test_each_timed_node_stands_for_the_nodes_nearest_to_it():
+    nearest = Counter(
+        min(stages.NODE_WEIGHTS, key=lambda z: abs(np.log(7 * 1.02**node / (1 + z))))
+        for node in range(46)
+    )
+    assert nearest == stages.NODE_WEIGHTS
+
+
+def test_shared_stages_run_once_and_are_charged_to_every_case(monkeypatch):
+    monkeypatch.setattr(stages, "timed", lambda label, work, *args: (work(*args), 1.0))
+    simulator = Mock(**{"mean_x_hi.return_value": 0.5})
+    lightcone = 1 + 1 + 46 * 3
+    expected = {
+        "initial_conditions": 2,
+        "ionize_mi": 1,
+        "lightcone_cv_64": lightcone,
+        "lightcone_fs_64": lightcone,
+    }
+    timings = stages.time_cases(simulator, list(expected))
+    assert {case: timing.seconds for case, timing in timings.items()} == expected
+    assert simulator.initial_conditions.call_count == 1
+    assert simulator.perturb.call_count == 3
+    assert simulator.ionize.call_count == 3 + 3 + 1
+
+
+@pytest.mark.parametrize("mode", [1, 5])
+def test_zreion_stand_in_scales_a_plane_wave_by_its_gain(mode):
+    cells, length = 16, 40.0
+    wave = 0.1 * np.cos(2 * np.pi * mode * np.arange(cells) / cells)
+    density = np.broadcast_to(wave, (cells,) * 3).astype(np.float32)
+    k = 2 * np.pi * mode / length
+    top_hat = 3 * (np.sin(k) - k * np.cos(k)) / k**3
+    gain = (1 + k / 0.9) ** -0.2 / 1.686 * top_hat / np.sinc(mode / cells) ** 2
+    z_re = reionization_redshift(density, length, z_mean=8.0, alpha=0.2, k0_h_per_mpc=0.9)
+    np.testing.assert_allclose(z_re, 8 + 9 * gain * density, atol=1e-5)
