@@ -1,0 +1,29 @@
+#pragma once
+
+/// NumPy's .npy files. The readers take format versions 1 to 3 with floats of 16, 32 or 64 bits
+/// (or this machine's long double), integers or booleans, in either byte order and in C or Fortran
+/// order. They convert to `T`, and index as NumPy does.
+
+#include <filesystem>
+#include <xtensor/containers/xarray.hpp>
+
+#include "reion/core/field.hpp"
+
+namespace reion::io {
+
+/// An array of any rank.
+template <Real T>
+[[nodiscard]] xt::xarray<T> read_npy(const std::filesystem::path& path);
+
+/// An array of rank 3. One that is stored as `T` in C order goes straight into the field.
+template <Real T>
+[[nodiscard]] Field<T> read_npy_field(const std::filesystem::path& path);
+
+/// Whether the file holds floats wider than 32 bits. Only its header is read.
+[[nodiscard]] bool npy_is_double(const std::filesystem::path& path);
+
+/// Writes atomically, in C order. A contiguous field is not copied.
+void write_npy(const std::filesystem::path& path, View<const float> field);
+void write_npy(const std::filesystem::path& path, View<const double> field);
+
+}  // namespace reion::io

@@ -1,0 +1,125 @@
+#include "reion/io/hdf5/writer.hpp"
+
+#include <highfive/highfive.hpp>
+#include <optional>
+#include <vector>
+
+#include "io/hdf5/quiet.hpp"
+#include "reion/core/grid.hpp"
+#include "reion/io/atomic_file.hpp"
+
+namespace reion::io {
+
+/// HDF5 does not recover from a failed write: the file cannot be closed, and the process crashes as
+/// it exits. So disk space is claimed ahead of every step, and a full disk fails there.
+class Hdf5Writer::File {
+ public:
+  explicit File(const std::filesystem::path& path)
+      : context_("cannot write " + path.string()), atomic_(path) {
+    atomic_.reserve(metadata_bytes);
+    quietly(context_,
+            [&] { file_.emplace(atomic_.temporary().string(), HighFive::File::Truncate); });
+  }
+
+  template <class T>
+  void add_array(const std::string& name, const T* values, const std::vector<std::size_t>& shape,
+                 const Labels& labels) {
+    quietly(context_ + ':' + name, [&] {
+      const HighFive::DataSpace space(shape);
+      make_room(space.getElementCount() * sizeof(T) + labels.units.size() + labels.axes.size());
+      HighFive::DataSet dataset = file_->createDataSet<T>(name, space);
+      if (dataset.getElementCount() > 0) dataset.write_raw(values);
+      dataset.createAttribute("units", labels.units);
+      dataset.createAttribute("axes", labels.axes);
+    });
+  }
+
+  template <Real T>
+  void add_field(const std::string& name, View<const T> field, const Labels& labels) {
+    Workspace workspace(1);
+    const Contiguous<T> cells(field, workspace);
+    add_array(name, cells.view().data(), {field.shape().begin(), field.shape().end()}, labels);
+  }
+
+  template <class T>
+  void add_attribute(const std::string& name, const T& value) {
+    quietly(context_ + ", attribute " + name, [&] {
+      make_room(join(value).size());
+      file_->createAttribute(name, value);
+    });
+  }
+
+  void commit() {
+    quietly(context_, [&] {
+      file_->flush();
+      const std::size_t used = file_->getFileSize();
+      file_.reset();
+      std::filesystem::resize_file(atomic_.temporary(), used);
+    });
+    atomic_.commit();
+  }
+
+ private:
+  /// More than any one step adds besides its values.
+  static constexpr std::size_t metadata_bytes = std::size_t{1} << 17U;
+
+  void make_room(std::size_t bytes) {
+    atomic_.reserve(file_->getFileSize() + bytes + metadata_bytes);
+  }
+
+  std::string context_;
+  AtomicFile atomic_;
+  std::optional<HighFive::File> file_;
+};
+
+Hdf5Writer::Hdf5Writer(const std::filesystem::path& path) : file_(std::make_unique<File>(path)) {
+  add_attribute("format", hdf5_format);
+  add_attribute("format_version", hdf5_format_version);
+}
+
+Hdf5Writer::Hdf5Writer(Hdf5Writer&&) noexcept = default;
+Hdf5Writer& Hdf5Writer::operator=(Hdf5Writer&&) noexcept = default;
+Hdf5Writer::~Hdf5Writer() = default;
+
+void Hdf5Writer::add_field(const std::string& name, View<const float> field, const Labels& labels) {
+  file().add_field(name, field, labels);
+}
+
+void Hdf5Writer::add_field(const std::string& name, View<const double> field,
+                           const Labels& labels) {
+  file().add_field(name, field, labels);
+}
+
+void Hdf5Writer::add_vector(const std::string& name, std::span<const double> values,
+                            const Labels& labels) {
+  file().add_array(name, values.data(), {values.size()}, labels);
+}
+
+void Hdf5Writer::add_attribute(const std::string& name, const std::string& text) {
+  file().add_attribute(name, text);
+}
+
+void Hdf5Writer::add_attribute(const std::string& name, double number) {
+  file().add_attribute(name, number);
+}
+
+void Hdf5Writer::add_attribute(const std::string& name, std::int64_t number) {
+  file().add_attribute(name, number);
+}
+
+void Hdf5Writer::add_attribute(const std::string& name, std::uint64_t number) {
+  file().add_attribute(name, number);
+}
+
+void Hdf5Writer::commit() {
+  File& open = file();
+  const std::unique_ptr<File> last_owner = std::move(file_);
+  open.commit();
+}
+
+Hdf5Writer::File& Hdf5Writer::file() {
+  require(file_ != nullptr, "this HDF5 file is already committed");
+  return *file_;
+}
+
+}  // namespace reion::io

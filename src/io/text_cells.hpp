@@ -1,0 +1,32 @@
+#pragma once
+
+/// Cuts text into lines and cells, without judging what the cells hold.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reion/core/types.hpp"
+
+namespace reion::io {
+
+struct Line {
+  Index number = 0;  ///< From 1, as an editor counts.
+  std::string text;
+};
+
+/// The lines that hold a cell, without their comments. Typographic spaces and minus signs become
+/// plain ones.
+[[nodiscard]] std::vector<Line> content_lines(std::string_view text);
+
+/// The cells between any of `separators`, without their quotes and padding. If a space is among the
+/// separators, a run of them counts as one. Empty cells at the end are dropped.
+[[nodiscard]] std::vector<std::string> split_cells(std::string_view line,
+                                                   std::string_view separators);
+
+/// The cells under every separator at once, for a line whose own separator is not yet known.
+[[nodiscard]] inline std::vector<std::string> split_words(std::string_view line) {
+  return split_cells(line, " \t,;");
+}
+
+}  // namespace reion::io
