@@ -160,6 +160,8 @@ void write_field(const std::filesystem::path& path, View<const T> field) {
   std::array<std::string, 3> shape;  // As text, since xtensor would print it in the host's locale.
   std::ranges::transform(field.shape(), shape.begin(), [](Index n) { return std::to_string(n); });
   xt::detail::write_header(header, xt::detail::build_typestring<T>(), false, shape);
+  // Blocks that are claimed in one piece are written and renamed sooner.
+  file.reserve(header.view().size() + field.size() * sizeof(T));
   file.write(header.view());
   Workspace workspace(1);
   const Contiguous<T> cells(field, workspace);

@@ -54,7 +54,7 @@ std::string_view separators_of(std::string_view row) {
   const std::vector<std::string> cells = split_cells(row, ",");
   const bool spaced = std::ranges::any_of(
       cells, [](const std::string& cell) { return contains(cell, ' ') || contains(cell, '\t'); });
-  return cells.size() > 1 && !spaced ? "," : " \t";
+  return (cells.size() > 1 || row.ends_with(',')) && !spaced ? "," : " \t";
 }
 
 /// Reads rows that must all be laid out like the first.
