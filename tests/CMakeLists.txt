@@ -19,3 +19,7 @@ reion_test(test_reion
 if(REION_HDF5)
   reion_test(test_hdf5 SOURCES io/hdf5/*.cpp LIBRARIES reion::hdf5 HighFive::Include HDF5::HDF5)
 endif()
+
+if(TARGET reion_picture)
+  reion_test(test_picture SOURCES io/picture/*.cpp LIBRARIES reion_picture reion_png)
+endif()
