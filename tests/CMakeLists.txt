@@ -23,3 +23,8 @@ endif()
 if(TARGET reion_picture)
   reion_test(test_picture SOURCES io/picture/*.cpp LIBRARIES reion_picture reion_png)
 endif()
+
+if(REION_NN)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  reion_test(test_nn SOURCES nn/*.cpp LIBRARIES reion::nn OpenMP::OpenMP_CXX)
+endif()

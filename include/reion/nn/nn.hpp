@@ -1,0 +1,7 @@
+#pragma once
+
+/// All of `reion::nn`.
+
+#include "reion/nn/mlp.hpp"
+#include "reion/nn/predictor.hpp"
+#include "reion/nn/train.hpp"

@@ -1,0 +1,152 @@
+#include <omp.h>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include "nn/fixtures.hpp"
+
+using namespace reion;
+using namespace reion::nn;
+using namespace reion::testing;
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::WithinAbs;
+
+TEST_CASE("Adam takes hand-computed steps") {
+  // Gradients 1 then 3. The corrected means are 1 then 0.39/0.19, and the corrected squares are 1
+  // then 0.009999/0.001999. The third element's gradient is as small as epsilon.
+  std::vector<float> values{1, 1, 1};
+  std::vector<float> state(6);
+  const Adam adam{.learning_rate = 0.1};
+  adam.update({values, std::vector<float>{1, 0, -1e-8F}, state, 1});
+  CHECK_THAT(values[0], WithinAbs(0.9, 1e-6));
+  adam.update({values, std::vector<float>{3, 0, -1e-8F}, state, 2});
+  CHECK_THAT(values[0], WithinAbs(0.9 - 0.1 * 2.0526316 / 2.2365154, 1e-6));
+  CHECK(values[1] == 1);
+  CHECK_THAT(values[2], WithinAbs(1.1, 1e-6));
+}
+
+TEST_CASE("An MLP learns a known function in awkward units") {
+  Tensor inputs = random_tensor({600, 3}, 1);
+  Tensor targets({600, 1});
+  for (Index i = 0; i < 600; ++i) {
+    targets[i] = 5000 + 100 * (std::sin(2 * inputs[3 * i]) + inputs[3 * i] * inputs[3 * i + 1]);
+    inputs[3 * i] *= 1e-6F;
+    inputs[3 * i + 1] = 1e4F * inputs[3 * i + 1] + 1e5F;
+    inputs[3 * i + 2] = 7;
+  }
+  const Samples training{inputs.rows(0, 500), targets.rows(0, 500)};
+  const Samples validation{inputs.rows(500, 100), targets.rows(500, 100)};
+  const Workspace workspace(1);
+  for (const AnyLayer& activation : std::vector<AnyLayer>{Elu{}, Relu{}}) {
+    Model model = standardised_model(mlp({3, 32, 32, 1}, activation), training);
+    const auto history = train(
+        model, training, {.epochs = 150, .batch_size = 32, .validation = validation}, workspace);
+    Tensor gradient({100, 1});
+    const double error = MeanSquaredError{}(Predictor(model, workspace).predict(validation.inputs),
+                                            validation.targets, gradient);
+    CHECK(std::sqrt(error) < 4);  // The targets scatter by 85.
+    CHECK_THAT(history.back().validation_loss.value_or(0),
+               WithinAbs(error / std::pow(model.output_scaling.deviation[0], 2), 1e-6));
+  }
+}
+
+TEST_CASE("A user's own layer, loss and optimizer train together") {
+  struct Descent {
+    int state_size = 0;
+    static void update(const Update& run) {
+      for (std::size_t i = 0; i < run.values.size(); ++i) run.values[i] -= 0.1F * run.gradient[i];
+    }
+  };
+  const auto log_cosh = [](ConstView outputs, ConstView targets, MutableView gradient) {
+    const auto count = static_cast<float>(outputs.size());
+    double sum = 0;
+    for (Index i = 0; i < outputs.size(); ++i) {
+      sum += std::log(std::cosh(outputs[i] - targets[i]));
+      gradient[i] = std::tanh(outputs[i] - targets[i]) / count;
+    }
+    return sum / count;
+  };
+  const Tensor inputs = random_tensor({50, 1}, 1);
+  Tensor targets = inputs;
+  for (float& value : targets) value = std::sin(2 * value);
+  Model model{Network({1}, {Sine{}})};
+  train(model, {inputs, targets}, {.batch_size = 1, .loss = log_cosh, .optimizer = Descent{}},
+        Workspace(1));
+  CHECK_THAT(model.network.parameter("0.frequency")[0], WithinAbs(2, 1e-3));
+}
+
+TEST_CASE("Each epoch meets every sample once, in a new seeded order") {
+  Tensor numbers({10, 1});
+  std::iota(numbers.begin(), numbers.end(), 0.0F);
+  const auto met_with = [&](std::uint64_t seed) {
+    std::vector<float> met;
+    const auto batch_size_as_loss = [&](ConstView, ConstView targets, MutableView gradient) {
+      met.insert(met.end(), targets.begin(), targets.end());
+      std::ranges::fill(gradient, 0);
+      return static_cast<double>(targets.size());
+    };
+    Model model{mlp({1, 1})};
+    const auto history = train(model, {numbers, numbers},
+                               {.batch_size = 4,
+                                .seed = seed,
+                                .loss = batch_size_as_loss,
+                                .on_epoch = [](const Epoch& epoch) { return epoch.number < 2; }},
+                               Workspace(1));
+    const double mean = (4 * 4 + 4 * 4 + 2 * 2) / 10.0;
+    CHECK(history == std::vector<Epoch>{{1, mean, {}}, {2, mean, {}}});
+    return met;
+  };
+  const std::vector<float> met = met_with(1);
+  const auto first = std::span(met).first(10);
+  const auto second = std::span(met).subspan(10);
+  CHECK(std::ranges::is_permutation(first, numbers));
+  CHECK(std::ranges::is_permutation(second, numbers));
+  CHECK_FALSE(std::ranges::equal(first, second));
+  CHECK(met_with(1) == met);
+  CHECK(met_with(2) != met);
+}
+
+TEST_CASE("Training gives the same bits on 1, 2 and 7 threads, and leaves OpenMP as it was") {
+  const Tensor inputs = random_tensor({350, 70}, 1);
+  const Tensor targets = random_tensor({350, 3}, 2);
+  const int host_threads = omp_get_max_threads();
+  const auto trained_on = [&](int threads) {
+    omp_set_num_threads(threads + 1);
+    Model model{mlp({70, 260, 130, 3})};
+    const auto history =
+        train(model, {inputs, targets}, {.epochs = 2, .batch_size = 300}, Workspace(threads));
+    CHECK(omp_get_max_threads() == threads + 1);
+    omp_set_num_threads(host_threads);
+    return std::pair{history, model.network.parameters()};
+  };
+  const auto expected = trained_on(1);
+  CHECK((trained_on(2) == expected));
+  CHECK((trained_on(7) == expected));
+}
+
+TEST_CASE("Bad samples, bad settings and divergence stop training with the cause") {
+  const Tensor x = random_tensor({8, 2}, 1);
+  const Tensor y = random_tensor({8, 1}, 2);
+  const auto run = [](const Samples& samples, const TrainingOptions& options) {
+    Model model{mlp({2, 8, 1}, Relu{})};
+    train(model, samples, options, Workspace(1));
+  };
+  Tensor holed = x;
+  holed[7] = NAN;
+  CHECK_THROWS_WITH(run({holed, y}, {}), ContainsSubstring("inputs: element (3, 1) is nan"));
+  CHECK_THROWS_WITH(run({x, y.rows(0, 7)}, {}), "there are 8 training inputs, but 7 targets");
+  CHECK_THROWS_WITH(run({}, {}), "there are no training samples");
+  CHECK_THROWS_WITH(run({x, y}, {.validation = Samples{x, x}}),
+                    ContainsSubstring("the validation targets have shape (8, 2)"));
+  CHECK_THROWS_WITH(run({x, y}, {.batch_size = 0}), ContainsSubstring("batch_size is 0"));
+  CHECK_THROWS_WITH(run({x, y}, {.optimizer = Adam{.learning_rate = -1}}),
+                    ContainsSubstring("learning_rate is -1"));
+  CHECK_THROWS_WITH(run({x, y}, {.optimizer = Adam{.beta2 = 1}}), ContainsSubstring("below 1"));
+  CHECK_THROWS_WITH(run({x, y}, {.optimizer = Adam{.learning_rate = 1e30}}),
+                    ContainsSubstring("in batch 1 of epoch 2: try a lower learning rate"));
+  CHECK_THROWS_WITH(run({x, y}, {.epochs = 1, .optimizer = Adam{.learning_rate = 1e38}}),
+                    ContainsSubstring("diverged in epoch 1, in 0.weight"));
+}
