@@ -1,0 +1,1 @@
+reion_program(reion_bench SOURCES *.cpp LIBRARIES reion::reion)

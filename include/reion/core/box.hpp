@@ -30,6 +30,12 @@ struct Box {
   }
 
   [[nodiscard]] Index size() const { return cells[0] * cells[1] * cells[2]; }
+
+  template <class T>
+  [[nodiscard]] double field_bytes() const {
+    return sizeof(T) * static_cast<double>(size());
+  }
+
   [[nodiscard]] double cell_mpc(int axis) const {
     return length_mpc[axis] / static_cast<double>(cells[axis]);
   }
@@ -52,6 +58,11 @@ struct Box {
 
   [[nodiscard]] double wavenumber_per_mpc(int axis, Index index) const {
     return fundamental_per_mpc(axis) * static_cast<double>(frequency(axis, index));
+  }
+
+  /// k₁² + k₂² for the line of modes along axis 0 at these Fourier indices.
+  [[nodiscard]] double wavenumber_across_squared(Index k1, Index k2) const {
+    return std::pow(wavenumber_per_mpc(1, k1), 2) + std::pow(wavenumber_per_mpc(2, k2), 2);
   }
 
   /// The largest |k| on the grid, at its corner.

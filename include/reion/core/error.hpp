@@ -39,4 +39,10 @@ inline void require_between(std::string_view name, double value, double low, dou
           " and ", high);
 }
 
+/// Calls `validate()` on a model that has one.
+template <class Model>
+void validate_if_possible(const Model& model) {
+  if constexpr (requires { model.validate(); }) model.validate();
+}
+
 }  // namespace reion

@@ -18,17 +18,12 @@ namespace reion {
   return 3 * (std::sin(x) - x * std::cos(x)) / (x2 * x);
 }
 
-/// The cubic through the four entries of `table` around the fractional index `at`, which is ≥ 1.
+/// The cubic through four `points` at -1, 0, 1 and 2, evaluated at `t`.
 template <Real T>
-[[nodiscard]] inline T interpolate_cubic(const T* table, T at) {
-  const int i = static_cast<int>(at);
-  const T t = at - static_cast<T>(i);
-  const T before = table[i - 1];
-  const T left = table[i];
-  const T right = table[i + 1];
-  const T after = table[i + 2];
-  const T bend = (2 - t) * (before - 2 * left + right) + (1 + t) * (left - 2 * right + after);
-  return left + t * (right - left + (t - 1) * bend * (T{1} / 6));
+[[nodiscard]] constexpr T cubic_through(const T* points, T t) {
+  const T bend = (2 - t) * (points[0] - 2 * points[1] + points[2]) +
+                 (1 + t) * (points[1] - 2 * points[2] + points[3]);
+  return points[1] + t * (points[2] - points[1] + (t - 1) * bend * (T{1} / 6));
 }
 
 /// A smooth function of |k|, tabulated over the modes of a box so that kernels can evaluate it.
@@ -55,6 +50,24 @@ struct RadialTable {
   }
 
   [[nodiscard]] bool empty() const { return values.empty(); }
+
+  /// Writes the function for every mode of the line along axis 0 with this k₁² + k₂².
+  [[gnu::always_inline]] void along_line(const Box& box, double across_squared,
+                                         T* __restrict line) const {
+    const auto cells = static_cast<int>(box.cells[0]);
+    const int half = cells / 2 + 1;
+    const auto step = static_cast<T>(box.fundamental_per_mpc(0) * density);
+    const auto across = static_cast<T>(across_squared * density * density);
+    const T* table = values.data();
+    for (int i = 0; i < half; ++i) {
+      const T along = static_cast<T>(i) * step;
+      const T at = std::max(T{1}, std::sqrt(across + along * along));
+      const int left = static_cast<int>(at);
+      line[i] = cubic_through(table + left - 1, at - static_cast<T>(left));
+    }
+    if (across_squared == 0) line[0] = at_zero;
+    for (int i = half; i < cells; ++i) line[i] = line[cells - i];
+  }
 };
 
 /// The factor by which each mode is multiplied: the product of the parts that are set.
@@ -70,6 +83,20 @@ struct Filter {
   RadialTable<T> radial;
   /// A factor for each Fourier index along each axis; empty means 1.
   std::array<std::vector<T>, 3> along;
+  /// Added to every cell of the result.
+  double offset = 0;
+
+  /// Refuses a filter that was made for a smaller box.
+  void validate(const Box& box) const {
+    require(max_k_per_mpc >= 0, "the filter's max_k_per_mpc is ", max_k_per_mpc);
+    require(radial.empty() || box.corner_per_mpc() * radial.density + 4 <
+                                  static_cast<double>(radial.values.size()),
+            "the filter's radial table ends before the grid's highest mode");
+    for (int axis = 0; axis < 3; ++axis) {
+      require(along[axis].empty() || std::ssize(along[axis]) == box.cells[axis], "the filter has ",
+              along[axis].size(), " factors along an axis of ", box.cells[axis], " cells");
+    }
+  }
 
   /// Multiplies in `function(index)` along `axis`.
   template <std::invocable<Index> Function>
@@ -83,9 +110,13 @@ struct Filter {
     multiply_along(box, axis, [&](Index i) { return box.wavenumber_per_mpc(axis, i); });
   }
 
-  /// Drops the Nyquist plane of `axis`, on which a derivative has no sign.
-  void drop_nyquist(const Box& box, int axis) {
-    multiply_along(box, axis, [&](Index i) { return 2 * i == box.cells[axis] ? 0 : 1; });
+  /// Multiplies in i k along `axis`, but drops its Nyquist plane, where k has no sign.
+  void differentiate(const Box& box, int axis) {
+    multiply_along(box, axis, [&](Index i) {
+      return 2 * i == box.cells[axis] ? 0 : box.wavenumber_per_mpc(axis, i);
+    });
+    if (imaginary) scale = -scale;
+    imaginary = !imaginary;
   }
 
   /// The mean over a sphere.

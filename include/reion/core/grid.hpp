@@ -14,6 +14,17 @@ namespace reion {
 template <Real T>
 void copy(ViewOf<const T> from, View<T> to, const Workspace& workspace);
 
+/// Fills `to` with the planes of the periodic `from`, from `first_plane` on.
+template <Real T>
+void copy_planes(ViewOf<const T> from, Index first_plane, View<T> to, const Workspace& workspace) {
+  for (Index done = 0; done < to.shape()[0];) {
+    const Index first = wrap(first_plane + done, from.shape()[0]);
+    const Index count = std::min(to.shape()[0] - done, from.shape()[0] - first);
+    copy(from.sliced(0, first, count), to.sliced(0, done, count), workspace);
+    done += count;
+  }
+}
+
 /// A field in scratch memory, in C order and not initialised.
 template <class T>
 class ScratchField {

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "reion/core/fft.hpp"
+#include "reion/core/grid.hpp"
+#include "reion/cosmology/cosmology.hpp"
+
+namespace reion {
+
+/// A density field at one redshift, with all that a model needs to work on it. It computes the
+/// field's Fourier transform at most once. The density and the workspace must outlive it, and the
+/// density must not change meanwhile.
+template <Real T>
+class Snapshot {
+ public:
+  /// `density` is the overdensity δ = ρ/ρ̄ - 1, with any strides.
+  Snapshot(Cosmology cosmology, const Box& box, double redshift, View<const T> density,
+           Workspace& workspace)
+      : cosmology_(std::move(cosmology)),
+        box_(box),
+        redshift_(redshift),
+        density_(density),
+        workspace_(&workspace) {
+    box.validate();
+    require_redshift("redshift", redshift);
+    require_shape("the density", density.shape(), box.cells);
+    const FieldSummary summary = summarise("the density", density, workspace);
+    // A crop of a periodic box may have a mean of a few tenths, and an empty cell may round to just
+    // under -1; beyond that, the field is something else.
+    if (summary.mean > 0.9 || summary.min < -1.001) {
+      fail("the density has mean ", summary.mean, " and minimum ", summary.min,
+           ", but must be the overdensity rho/mean(rho) - 1: mean near 0, and never below -1");
+    }
+  }
+
+  [[nodiscard]] const Cosmology& cosmology() const { return cosmology_; }
+  [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] double redshift() const { return redshift_; }
+  [[nodiscard]] View<const T> density() const { return density_; }
+  [[nodiscard]] Workspace& workspace() { return *workspace_; }
+
+  [[nodiscard]] const Spectrum<T>& spectrum() {
+    if (!spectrum_) spectrum_ = forward_transform(density_, box_, *workspace_);
+    return *spectrum_;
+  }
+
+ private:
+  Cosmology cosmology_;
+  Box box_;
+  double redshift_;
+  View<const T> density_;
+  Workspace* workspace_;
+  std::optional<Spectrum<T>> spectrum_;
+};
+
+template <StridedArray A>
+Snapshot(Cosmology, const Box&, double, A&&, Workspace&) -> Snapshot<ValueOf<A>>;
+
+}  // namespace reion

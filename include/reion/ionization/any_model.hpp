@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "reion/ionization/model.hpp"
+
+namespace reion {
+
+/// Any ionization model, behind one type. Models convert to it, so the drivers are compiled once;
+/// the indirection costs one call per box. The parts that a model lacks are empty.
+template <Real T>
+struct AnyModel {
+  std::function<Calibration(Snapshot<T>&, View<T>)> ionize_box;
+  std::function<void(Snapshot<T>&, const Calibration&, Index, View<T>)> ionize_planes;
+  std::function<double(const Cosmology&, double)> photons_per_baryon;
+  std::function<void(Snapshot<T>&, View<T>)> reionization_redshift;
+  double density_redshift = 0;
+
+  AnyModel() = default;
+
+  /// Checks the model's parameters, if it has `validate()`.
+  template <IonizationModel<T> Model>
+  AnyModel(Model original) {
+    validate_if_possible(original);
+    const auto model = std::make_shared<const Model>(std::move(original));
+    if constexpr (SlabModel<Model, T>) {
+      ionize_box = [model](auto& snapshot, auto view) { return model->ionize(snapshot, view); };
+      ionize_planes = [model](auto&&... arguments) { model->ionize_planes(arguments...); };
+      photons_per_baryon = [model](auto&&... where) { return model->photons_per_baryon(where...); };
+    } else if constexpr (SnapshotModel<Model, T>) {
+      ionize_box = [model](auto& snapshot, auto view) {
+        model->ionize(snapshot, view);
+        return Calibration{};
+      };
+    } else {
+      density_redshift = model->density_redshift();
+      reionization_redshift = [model](auto& snapshot, auto view) {
+        model->reionization_redshift(snapshot, view);
+      };
+    }
+  }
+};
+
+/// An `AnyModel<T>` parameter whose `T` is deduced elsewhere, so that models convert to it.
+template <Real T>
+using ModelOf = std::type_identity_t<AnyModel<T>>;
+
+}  // namespace reion

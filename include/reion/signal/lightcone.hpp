@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "reion/core/field.hpp"
+#include "reion/density/initial_conditions.hpp"
+#include "reion/ionization/any_model.hpp"
+#include "reion/signal/history.hpp"
+#include "reion/signal/lightcone_geometry.hpp"
+
+namespace reion {
+
+struct LightconeOptions {
+  double z_min = 6;
+  double z_max = 16;
+  /// The ratio of 1 + z between snapshots.
+  double step = 1.02;
+  /// See `BrightnessOptions`.
+  bool velocity_gradient = true;
+  /// Ionizes the whole box at every node. By default a `SlabModel` does so at about a quarter of
+  /// them, including the two around each of z25, z50 and z75, which are therefore unchanged. At the
+  /// rest it ionizes only the planes that are kept, and the history is interpolated.
+  bool whole_boxes = false;
+  /// Each of these takes as much memory as the brightness.
+  bool keep_neutral_fraction = false;
+  bool keep_density = false;
+  /// Counts nodes.
+  Progress progress;
+};
+
+/// The sky against redshift. Fields are (N₁, N₂, slices), lowest redshift first.
+template <Real T>
+struct Lightcone {
+  /// The fields' extent: the simulated box, with as many cells along the last axis as slices.
+  Box box;
+  LightconeGeometry geometry;
+  /// Over the whole box, at the nodes.
+  History history;
+  Field<T> brightness_mk;
+  std::optional<Field<T>> neutral_fraction;
+  std::optional<Field<T>> density;
+  /// How many nodes were ionized as whole boxes.
+  Index whole_boxes = 0;
+};
+
+/// Holds one snapshot at a time, so memory does not grow with the number of nodes.
+///
+/// A reionization-time model is run once, on the density at its own redshift. Each slice is then
+/// ionized at the slice's own redshift, so its cells are wholly neutral or wholly ionized.
+template <Real T>
+[[nodiscard]] Lightcone<T> simulate_lightcone(const ModelOf<T>& model,
+                                              const InitialConditions<T>& initial,
+                                              const LightconeOptions& options,
+                                              Workspace& workspace);
+
+/// The memory that `simulate_lightcone` needs besides the initial conditions. Checks the options.
+template <Real T>
+[[nodiscard]] double lightcone_bytes(const Cosmology& cosmology, const Box& box,
+                                     const LightconeOptions& options);
+
+}  // namespace reion

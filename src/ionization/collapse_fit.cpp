@@ -1,0 +1,62 @@
+#include "ionization/collapse_fit.hpp"
+
+#include <numbers>
+#include <utility>
+
+namespace reion {
+namespace {
+
+/// The polynomial through `function` at the Chebyshev nodes of [-1, 1], lowest power first.
+template <int Terms, class Function>
+std::array<double, Terms> interpolating_polynomial(const Function& function) {
+  std::array<double, Terms> nodes{};
+  std::array<double, Terms> c{};
+  for (int i = 0; i < Terms; ++i) {
+    nodes[i] = std::cos(std::numbers::pi * (i + 0.5) / Terms);
+    c[i] = function(nodes[i]);
+  }
+  // Björck and Pereyra (1970): divided differences, and from Newton's form to powers.
+  for (int order = 1; order < Terms; ++order) {
+    for (int i = Terms - 1; i >= order; --i)
+      c[i] = (c[i] - c[i - 1]) / (nodes[i] - nodes[i - order]);
+  }
+  for (int node = Terms - 2; node >= 0; --node) {
+    for (int i = node; i < Terms - 1; ++i) c[i] -= nodes[node] * c[i + 1];
+  }
+  return c;
+}
+
+}  // namespace
+
+double collapse_root(double relative_fraction) {
+  return std::pow(relative_fraction, 1.0 / (1U << unsigned{CollapseFit<double>::squarings}));
+}
+
+template <Real T>
+CollapseFit<T> fit_collapse(const Population& population, double radius_mpc) {
+  constexpr double barrier = Cosmology::collapse_overdensity;
+  constexpr double saturation = ConditionalCollapse::saturation;
+  const ConditionalCollapse collapse = population.within(radius_mpc);
+  const double mean = population.mean_collapsed_fraction();
+  const double lowest = std::clamp(collapse.negligible_below(), -1.0, saturation - 0.01);
+  const double middle = (std::sqrt(barrier - lowest) + std::sqrt(barrier - saturation)) / 2;
+  const double half_width = std::sqrt(barrier - lowest) - middle;
+
+  CollapseFit<T> fit{.barrier = static_cast<T>(barrier),
+                     .lowest_density = static_cast<T>(lowest),
+                     .saturation = static_cast<T>(saturation),
+                     .saturated_root = static_cast<T>(collapse_root(1 / mean)),
+                     .scale = static_cast<T>(1 / half_width),
+                     .offset = static_cast<T>(-middle / half_width)};
+  const auto polynomial = interpolating_polynomial<CollapseFit<T>::terms>([&](double t) {
+    return collapse_root(collapse(barrier - std::pow(middle + half_width * t, 2)) / mean);
+  });
+  std::ranges::transform(polynomial, fit.coefficients.begin(),
+                         [](double c) { return static_cast<T>(c); });
+  return fit;
+}
+
+template CollapseFit<float> fit_collapse(const Population&, double);
+template CollapseFit<double> fit_collapse(const Population&, double);
+
+}  // namespace reion

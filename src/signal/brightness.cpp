@@ -1,0 +1,118 @@
+#include "reion/signal/brightness.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "core/dispatch.hpp"
+#include "reion/density/velocity.hpp"
+#include "reion/signal/cell_physics.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "signal/brightness.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace reion::HWY_NAMESPACE {
+namespace {
+
+template <Real T>
+void brightness_loop(T mean_neutral, const T* neutral_fraction, const T* density, const T* gradient,
+                     T* brightness, Index count) {
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) {
+    brightness[i] = brightness_of(mean_neutral, neutral_fraction[i], density[i], gradient[i]);
+  }
+}
+
+}  // namespace
+}  // namespace reion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace reion {
+namespace {
+
+/// `stream_gradient(planes, sink)` hands (∂v/∂r) / H to the sink.
+template <Real T, class Stream>
+void shine(Snapshot<T>& snapshot, Index first_plane, View<const T> neutral_fraction,
+           View<T> brightness_mk, const Stream& stream_gradient) {
+  const Shape& cells = snapshot.box().cells;
+  const Planes planes{.first = first_plane, .count = brightness_mk.shape()[0]};
+  require_shape("the brightness", brightness_mk.shape(), {planes.count, cells[1], cells[2]});
+  require_shape("the neutral fraction", neutral_fraction.shape(), brightness_mk.shape());
+  const Contiguous<T> neutral(neutral_fraction, snapshot.workspace());
+  const Contiguous<T> density(snapshot.density(), snapshot.workspace());
+  const auto mean =
+      static_cast<T>(neutral_brightness_mk(snapshot.cosmology(), snapshot.redshift()));
+  write_contiguous(brightness_mk, snapshot.workspace(), [&](View<T> out) {
+    stream_gradient(planes, [&](const CellRun<T>& run) {
+      REION_DISPATCH(brightness_loop<T>, mean, neutral.view().plane(run.plane) + run.offset,
+                     density.view().plane(wrap(first_plane + run.plane, cells[0])) + run.offset,
+                     run.values, out.plane(run.plane) + run.offset, run.count);
+    });
+  });
+}
+
+/// Extends a filter that gives a velocity along `axis` to one that gives (∂v/∂r) / H.
+template <Real T>
+Filter<T> gradient_of(Filter<T> velocity, const Snapshot<T>& snapshot, int axis) {
+  velocity.scale /= snapshot.cosmology().hubble_per_s(snapshot.redshift());
+  velocity.differentiate(snapshot.box(), axis);
+  return velocity;
+}
+
+}  // namespace
+
+double neutral_brightness_mk(const Cosmology& cosmology, double z) {
+  const CosmologyParameters& p = cosmology.parameters();
+  const double h2 = p.h * p.h;
+  return 27 * (p.omega_b * h2 / 0.023) * std::sqrt(0.15 / (p.omega_m * h2) * (1 + z) / 10);
+}
+
+template <Real T>
+void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
+                            ViewOf<T> brightness_mk, const BrightnessOptions& options) {
+  Workspace& workspace = snapshot.workspace();
+  shine(snapshot, options.first_plane, neutral_fraction, brightness_mk,
+        [&](Planes planes, const CellSink<T>& sink) {
+          if (options.velocity_gradient) {
+            const int axis = options.line_of_sight;
+            inverse_transform(snapshot.spectrum(),
+                              gradient_of(velocity_filter(snapshot, axis), snapshot, axis), planes,
+                              workspace, sink);
+          } else {
+            const std::vector<T> zeros(brightness_mk.plane_size());
+            workspace.parallel_for(planes.count, [&](Index plane, int) {
+              sink({plane, 0, std::ssize(zeros), zeros.data()});
+            });
+          }
+        });
+}
+
+template <Real T>
+void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
+                            ViewOf<const T> velocity_mpc_per_s, ViewOf<T> brightness_mk) {
+  constexpr double light_mpc_per_s = 9.7156e-15;
+  Workspace& workspace = snapshot.workspace();
+  require_shape("the velocity", velocity_mpc_per_s.shape(), snapshot.box().cells);
+  const FieldSummary range = summarise("the velocity", velocity_mpc_per_s, workspace);
+  const double fastest = std::max(range.max, -range.min);
+  require(fastest < light_mpc_per_s * (1 + snapshot.redshift()), "the velocity reaches ", fastest,
+          ", which is faster than light: it must be a comoving dx/dt in Mpc/s, which is a peculiar "
+          "velocity in km/s times (1 + z) / 3.0857e19");
+  shine(snapshot, 0, neutral_fraction, brightness_mk, [&](Planes planes, const CellSink<T>& sink) {
+    inverse_transform(forward_transform(velocity_mpc_per_s, snapshot.box(), workspace),
+                      gradient_of({}, snapshot, 2), planes, workspace, sink);
+  });
+}
+
+#define REION_INSTANTIATE(T)                                                     \
+  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<T>, \
+                                       const BrightnessOptions&);                \
+  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<const T>, ViewOf<T>);
+REION_INSTANTIATE(float)
+REION_INSTANTIATE(double)
+
+}  // namespace reion
+#endif

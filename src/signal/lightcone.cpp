@@ -1,0 +1,225 @@
+#include "reion/signal/lightcone.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "reion/density/perturb.hpp"
+#include "reion/ionization/cell_physics.hpp"
+#include "reion/ionization/ionize.hpp"
+#include "reion/signal/brightness.hpp"
+#include "signal/slices.hpp"
+#include "signal/survey.hpp"
+
+namespace reion {
+namespace {
+
+/// Builds a lightcone node by node, in any order. It works with the line of sight first.
+template <Real T>
+class Builder {
+ public:
+  Builder(const AnyModel<T>& model, const InitialConditions<T>& initial,
+          const LightconeOptions& options, Workspace& workspace)
+      : model_(model),
+        initial_(initial),
+        options_(options),
+        workspace_(workspace),
+        turned_(initial.box().permuted(line_of_sight_first)),
+        density_(turned_.cells, workspace),
+        cone_{.box = initial.box(),
+              .geometry = {initial.cosmology(), initial.box(), options.z_min, options.z_max,
+                           options.step}} {
+    cone_.box.cells[2] = geometry().slices();
+    cone_.box.length_mpc[2] = static_cast<double>(geometry().slices()) * turned_.cell_mpc(0);
+    cone_.history = {geometry().node_redshift, std::vector<double>(geometry().nodes())};
+    cone_.brightness_mk = empty_field();
+    if (options.keep_neutral_fraction) cone_.neutral_fraction = empty_field();
+    if (options.keep_density) cone_.density = empty_field();
+  }
+
+  Lightcone<T> build() && {
+    if (model_.reionization_redshift) {
+      from_reionization_times();
+    } else if (model_.ionize_planes && !options_.whole_boxes) {
+      from_slabs();
+    } else {
+      for (Index node = 0; node < geometry().nodes(); ++node) add_whole_box(node);
+    }
+    return std::move(cone_);
+  }
+
+ private:
+  [[nodiscard]] const LightconeGeometry& geometry() const { return cone_.geometry; }
+
+  [[nodiscard]] Field<T> empty_field() const {
+    Field<T> field = make_field<T>(cone_.box.cells);
+    const View<T> cells(field);
+    workspace_.parallel_for(cells.shape()[0], [&](Index plane, int) {
+      std::fill_n(cells.plane(plane), cells.plane_size(), T{0});
+    });
+    return field;
+  }
+
+  [[nodiscard]] Snapshot<T> turned_snapshot(double z) const {
+    perturb(initial_, z, density_.view().permuted(line_of_sight_last), workspace_);
+    return {initial_.cosmology(), turned_, z, density_.view(), workspace_};
+  }
+
+  /// Runs a model that expects the user's axes, and turns what it writes into `turned`.
+  template <class Run>
+  void run_unturned(const Snapshot<T>& snapshot, View<T> turned, const Run& run) const {
+    const Contiguous<T> density(snapshot.density().permuted(line_of_sight_last), workspace_);
+    Snapshot<T> unturned(initial_.cosmology(), initial_.box(), snapshot.redshift(), density.view(),
+                         workspace_);
+    write_contiguous(turned.permuted(line_of_sight_last), workspace_,
+                     [&](View<T> field) { run(unturned, field); });
+  }
+
+  /// Adds a node's share to the slices. `ionize_slab(first_plane, slab)` gives its neutral
+  /// fraction.
+  template <class IonizeSlab>
+  void add_node(Index node, Snapshot<T>& snapshot, const IonizeSlab& ionize_slab) {
+    const LightconeGeometry::Share share = geometry().share_of(node);
+    if (!share.weights.empty()) {
+      const Index planes = std::min(std::ssize(share.weights), turned_.cells[0]);
+      const ScratchField<T> scratch({planes, turned_.cells[1], turned_.cells[2]}, workspace_);
+      const View<T> slab = scratch.view();
+      ionize_slab(share.first_slice, slab);
+      if (checked_mean_neutral_fraction<T>(slab, workspace_) > 0) {
+        if (cone_.neutral_fraction)
+          add_to_slices<T>(slab, share, *cone_.neutral_fraction, workspace_);
+        brightness_temperature(snapshot, slab, slab,
+                               {.velocity_gradient = options_.velocity_gradient,
+                                .line_of_sight = 0,
+                                .first_plane = share.first_slice});
+        add_to_slices<T>(slab, share, cone_.brightness_mk, workspace_);
+      }
+      if (cone_.density) {
+        copy_planes(snapshot.density(), share.first_slice, slab, workspace_);
+        add_to_slices<T>(slab, share, *cone_.density, workspace_);
+      }
+    }
+    count_node();
+  }
+
+  /// Adds a node whose slices all have one neutral fraction. With no neutral gas it is nearly free.
+  void add_uniform_node(Index node, T neutral_fraction) {
+    if (neutral_fraction == 0 && !cone_.density) return count_node();
+    Snapshot<T> snapshot = turned_snapshot(geometry().node_redshift[node]);
+    add_node(node, snapshot, [&](Index /*first_plane*/, View<T> slab) {
+      std::fill_n(slab.data(), slab.size(), neutral_fraction);
+    });
+  }
+
+  void count_node() {
+    ++nodes_done_;
+    if (options_.progress) options_.progress(nodes_done_, geometry().nodes());
+  }
+
+  Calibration add_whole_box(Index node) {
+    Snapshot<T> snapshot = turned_snapshot(geometry().node_redshift[node]);
+    const ScratchField<T> neutral(turned_.cells, workspace_);
+    Calibration calibration;
+    if (model_.ionize_planes) {
+      calibration = model_.ionize_box(snapshot, neutral.view());
+    } else {
+      run_unturned(snapshot, neutral.view(), model_.ionize_box);
+    }
+    cone_.history.mean_x_hi[node] = checked_mean_neutral_fraction<T>(neutral.view(), workspace_);
+    ++cone_.whole_boxes;
+    add_node(node, snapshot, [&](Index first_plane, View<T> slab) {
+      copy_planes(neutral.view(), first_plane, slab, workspace_);
+    });
+    return calibration;
+  }
+
+  void from_slabs() {
+    std::vector<double> photons(geometry().nodes());
+    std::ranges::transform(geometry().node_redshift, photons.begin(), [&](double z) {
+      return model_.photons_per_baryon(initial_.cosmology(), z);
+    });
+    Survey survey(geometry().node_redshift, photons);
+    while (const std::optional<Index> node = survey.next()) {
+      Calibration calibration = add_whole_box(*node);
+      survey.record(*node, cone_.history.mean_x_hi[*node], std::move(calibration));
+    }
+
+    for (Index node = 0; node < geometry().nodes(); ++node) {
+      if (survey.is_anchor(node)) continue;
+      const Survey::Estimate estimate = survey.estimate(node);
+      double& mean_x_hi = cone_.history.mean_x_hi[node];
+      mean_x_hi = estimate.mean_x_hi;
+      if (mean_x_hi == 0) {
+        add_uniform_node(node, 0);
+        continue;
+      }
+      Snapshot<T> snapshot = turned_snapshot(geometry().node_redshift[node]);
+      add_node(node, snapshot, [&](Index first_plane, View<T> slab) {
+        model_.ionize_planes(snapshot, estimate.calibration, first_plane, slab);
+        // Before reionization begins, any slab is as good as the box.
+        if (photons[node] < negligible_photons_per_baryon) {
+          mean_x_hi = checked_mean_neutral_fraction<T>(slab, workspace_);
+        }
+      });
+    }
+  }
+
+  void from_reionization_times() {
+    const ScratchField<T> z_re(turned_.cells, workspace_);
+    double last_ionized = 0;
+    run_unturned(turned_snapshot(model_.density_redshift), z_re.view(),
+                 [&](Snapshot<T>& snapshot, View<T> field) {
+                   last_ionized = reionization_redshift(model_, snapshot, field).min;
+                 });
+    cone_.history = history_of<T>(z_re.view(), geometry().node_redshift, workspace_);
+
+    // The nodes shine as if neutral, and then the ionized cells of each slice are put out.
+    for (Index node = 0; node < geometry().nodes(); ++node) {
+      const bool dark =
+          node + 1 < geometry().nodes() && geometry().node_redshift[node + 1] < last_ionized;
+      add_uniform_node(node, dark ? 0 : 1);
+    }
+    std::optional<View<T>> neutral_fraction;
+    if (cone_.neutral_fraction) neutral_fraction = *cone_.neutral_fraction;
+    ionize_slices<T>(z_re.view(), geometry().slice_redshift, cone_.brightness_mk, neutral_fraction,
+                     workspace_);
+  }
+
+  const AnyModel<T>& model_;
+  const InitialConditions<T>& initial_;
+  const LightconeOptions& options_;
+  Workspace& workspace_;
+  Box turned_;
+  ScratchField<T> density_;
+  Lightcone<T> cone_;
+  Index nodes_done_ = 0;
+};
+
+}  // namespace
+
+template <Real T>
+double lightcone_bytes(const Cosmology& cosmology, const Box& box,
+                       const LightconeOptions& options) {
+  const LightconeGeometry geometry(cosmology, box, options.z_min, options.z_max, options.step);
+  const int fields = 1 + int{options.keep_neutral_fraction} + int{options.keep_density};
+  const double depth = static_cast<double>(geometry.slices()) / static_cast<double>(box.cells[2]);
+  return box.field_bytes<T>() * (6.5 + fields * depth);
+}
+
+template <Real T>
+Lightcone<T> simulate_lightcone(const ModelOf<T>& model, const InitialConditions<T>& initial,
+                                const LightconeOptions& options, Workspace& workspace) {
+  const Box& box = initial.box();
+  require_memory("a lightcone from a box of " + to_string(box.cells) + " cells",
+                 InitialConditions<T>::stored_bytes(box, initial.options()) +
+                     lightcone_bytes<T>(initial.cosmology(), box, options));
+  return Builder<T>(model, initial, options, workspace).build();
+}
+
+#define REION_INSTANTIATE(T)                                                                 \
+  template double lightcone_bytes<T>(const Cosmology&, const Box&, const LightconeOptions&); \
+  template Lightcone<T> simulate_lightcone(const ModelOf<T>&, const InitialConditions<T>&,   \
+                                           const LightconeOptions&, Workspace&);
+REION_INSTANTIATE(float)
+REION_INSTANTIATE(double)
+
+}  // namespace reion

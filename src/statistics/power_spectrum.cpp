@@ -1,0 +1,142 @@
+#include "reion/statistics/power_spectrum.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "core/dispatch.hpp"
+#include "core/thread_scratch.hpp"
+#include "reion/core/fft.hpp"
+#include "reion/core/grid.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "statistics/power_spectrum.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace reion::HWY_NAMESPACE {
+namespace {
+
+struct BinSums {
+  double power = 0;
+  double k = 0;
+  double modes = 0;
+};
+
+/// How many Fourier indices of an axis have the same |k| as `index`.
+HWY_INLINE int twins(Index index, Index cells) { return index == 0 || 2 * index == cells ? 1 : 2; }
+
+/// Adds sheet `k2` to `sums`. The up to four modes that share |k₀| and |k₁| are binned as one.
+template <Real T>
+void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
+               const std::vector<double>& edges, double* scratch, BinSums* sums) {
+  const Box& box = first.box();
+  const auto [n0, n1, n2] = box.cells;
+  const auto half = static_cast<int>(n0 / 2 + 1);
+  double* HWY_RESTRICT power = scratch;
+  double* HWY_RESTRICT k = scratch + n0;
+  for (Index k1 = 0; k1 <= n1 / 2; ++k1) {
+    std::fill_n(power, n0, 0.0);
+    for (int twin = 0; twin < twins(k1, n1); ++twin) {
+      const std::complex<T>* a = first.line(twin == 0 ? k1 : n1 - k1, k2);
+      const std::complex<T>* b = second.line(twin == 0 ? k1 : n1 - k1, k2);
+      for (Index i = 0; i < n0; ++i) {
+        power[i] += double{a[i].real()} * b[i].real() + double{a[i].imag()} * b[i].imag();
+      }
+    }
+#pragma omp simd
+    for (Index i = 1; i <= (n0 - 1) / 2; ++i) power[i] += power[n0 - i];
+    const double across = box.wavenumber_across_squared(k1, k2);
+    const double step = box.fundamental_per_mpc(0);
+    for (int i = 0; i < half; ++i) k[i] = std::sqrt(across + (i * step) * (i * step));
+
+    // |k| rises along the line, so each bin takes one run of it.
+    auto i = std::lower_bound(k, k + half, edges.front()) - k;
+    auto upper = edges.begin() + 1;
+    while (i < half) {
+      upper = std::upper_bound(upper, edges.end(), k[i]);
+      if (upper == edges.end()) break;
+      BinSums run;
+      for (; i < half && k[i] < *upper; ++i) {
+        const double modes = twins(i, n0);
+        run = {run.power + power[i], run.k + modes * k[i], run.modes + modes};
+      }
+      BinSums& bin = sums[upper - edges.begin() - 1];
+      bin.power += run.power * twins(k2, n2);
+      bin.k += run.k * twins(k1, n1) * twins(k2, n2);
+      bin.modes += run.modes * twins(k1, n1) * twins(k2, n2);
+    }
+  }
+}
+
+template <Real T>
+PowerSpectrum bin_spectra(const Spectrum<T>& first, const Spectrum<T>& second,
+                          const WavenumberBins& bins, Workspace& workspace) {
+  const Box& box = first.box();
+  const Index count = std::ssize(bins.edges_per_mpc) - 1;
+  std::vector<double> edges = bins.edges_per_mpc;
+  edges.back() = std::nextafter(edges.back(), std::numeric_limits<double>::infinity());
+
+  // A fixed number of tasks, added in order, whatever the threads.
+  const Index tasks = std::min<Index>(first.sheets(), 64);
+  std::vector<std::vector<BinSums>> partial(tasks);
+  ThreadScratch<double> scratch(2 * box.cells[0] + 1, workspace);
+  workspace.parallel_for(tasks, [&](Index task, int thread) {
+    partial[task].resize(count);
+    for (Index k2 = task; k2 < first.sheets(); k2 += tasks) {
+      bin_sheet(first, second, k2, edges, scratch[thread], partial[task].data());
+    }
+  });
+
+  PowerSpectrum spectrum{.edges_per_mpc = bins.edges_per_mpc};
+  for (Index bin = 0; bin < count; ++bin) {
+    BinSums total;
+    for (const std::vector<BinSums>& sums : partial) {
+      total = {total.power + sums[bin].power, total.k + sums[bin].k, total.modes + sums[bin].modes};
+    }
+    const double modes = total.modes > 0 ? total.modes : std::numeric_limits<double>::quiet_NaN();
+    const double k = total.k / modes;
+    const double power =
+        total.power / modes * box.volume_mpc3() / std::pow(static_cast<double>(box.size()), 2);
+    require(total.modes == 0 || std::isfinite(power), "the field's values are so large that its ",
+            "Fourier transform overflows");
+    spectrum.k_per_mpc.push_back(k);
+    spectrum.power.push_back(power);
+    spectrum.delta2.push_back(k * k * k * power / (2 * std::numbers::pi * std::numbers::pi));
+    spectrum.modes.push_back(static_cast<Index>(total.modes));
+  }
+  return spectrum;
+}
+
+}  // namespace
+}  // namespace reion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace reion::detail {
+
+template <Real T>
+PowerSpectrum binned_power(View<const T> field, const View<const T>* other, const Box& box,
+                           const WavenumberBins& bins, Workspace& workspace) {
+  bins.validate();
+  const auto transform = [&](const char* name, View<const T> cells) {
+    require_shape(name, cells.shape(), box.cells);
+    Spectrum<T> modes = forward_transform(cells, box, workspace);
+    // The k = 0 mode sums every cell, so it shows a NaN without another pass.
+    if (!std::isfinite(std::abs(*modes.line(0, 0)))) summarise(name, cells, workspace);
+    return modes;
+  };
+  const Spectrum<T> first = transform("the field", field);
+  const Spectrum<T> second = other ? transform("the second field", *other) : first;
+  REION_DISPATCH(bin_spectra<T>, first, second, bins, workspace);
+}
+
+template PowerSpectrum binned_power(View<const float>, const View<const float>*, const Box&,
+                                    const WavenumberBins&, Workspace&);
+template PowerSpectrum binned_power(View<const double>, const View<const double>*, const Box&,
+                                    const WavenumberBins&, Workspace&);
+
+}  // namespace reion::detail
+#endif
