@@ -4,6 +4,7 @@
 #include "core/dispatch.hpp"
 #include "core/fft_layout.hpp"
 #include "core/kept_modes.hpp"
+#include "core/prefetch.hpp"
 #include "core/thread_scratch.hpp"
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
@@ -89,6 +90,8 @@ void inverse_sheet(const Spectrum<T>& spectrum, const Filter<T>& filter, Planes 
       const Band inner(box, 0, std::pow(filter.max_k_per_mpc, 2) - k_perp2);
       const Index resume = n0 - inner.negative;
       const T* from = as_reals(spectrum.line(k1, k2));
+      prefetch(from, 2 * inner.positive, 2 * batch_lines * pitch);
+      prefetch(from + 2 * resume, 2 * inner.negative, 2 * batch_lines * pitch);
       T* to = as_reals(buffers.input + (n - first) * pitch);
       const T scale = sheet_scale * factor_along(1, k1);
       scale_modes(from, line_factor, scale, filter.imaginary, inner.positive, to);
@@ -143,6 +146,9 @@ void inverse_plane(const KeptModes<T>& kept, const Shape& cells, Index plane,
     for (Index k2 = first; k2 < last; ++k2) {
       const Band band = kept.band(k2);
       const std::complex<T>* row = kept.row(k2, plane);
+      if (const Index later = k2 + batch_lines; later < kept.sheets()) {
+        prefetch(kept.row(later, plane), kept.band(later).count());
+      }
       std::complex<T>* line = std::copy_n(row, band.positive, buffers.input + (k2 - first) * pitch);
       std::fill_n(as_reals(line), 2 * (n1 - band.count()), T{0});
       std::copy_n(row + band.positive, band.negative, line + n1 - band.count());

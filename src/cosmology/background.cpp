@@ -1,10 +1,11 @@
+#include <algorithm>
 #include <boost/math/quadrature/gauss.hpp>
-#include <boost/math/tools/roots.hpp>
 #include <cmath>
 #include <numbers>
 #include <utility>
 
 #include "reion/core/error.hpp"
+#include "reion/core/interpolation.hpp"
 #include "reion/cosmology/cosmology.hpp"
 #include "reion/cosmology/mass_function.hpp"
 
@@ -17,8 +18,6 @@ constexpr double hubble_100_time_gyr = 9.777922;
 constexpr double critical_density_h2_msun_per_mpc3 = 2.775988e11;
 /// Added on top of a flat universe, as in 21cmFAST.
 constexpr double omega_radiation = 8.6e-5;
-
-using Quadrature = boost::math::quadrature::gauss<double, 30>;
 
 double cube(double x) { return x * x * x; }
 
@@ -35,12 +34,23 @@ std::pair<double, double> growth_suppression(double omega) {
   return {2.5 * omega / denominator, 1 - slope / denominator};
 }
 
-/// a² H / H₀ with the massive neutrino counted as matter, for distances and ages.
+/// a² H / H₀ for distances and ages, with photons at 2.7255 K and 3.046 species of neutrino, one of
+/// them of 0.06 eV (Komatsu et al. 2011, equation 26).
 double scaled_expansion(const CosmologyParameters& p, double a) {
-  const double matter = p.omega_m + 6.442e-4 / (p.h * p.h);
-  const double radiation = 3.613e-5 / (p.h * p.h);
-  return std::sqrt(radiation + a * (matter + cube(a) * (1 - matter - radiation)));
+  const auto radiation = [&](double scale_factor) {
+    const double mass_over_temperature = 357.91 * scale_factor;
+    const double massive = std::pow(1 + std::pow(0.3173 * mass_over_temperature, 1.83), 1 / 1.83);
+    return 2.47297e-5 / (p.h * p.h) * (1 + 0.227107 * 3.046 / 3 * (2 + massive));
+  };
+  return std::sqrt(radiation(a) + a * (p.omega_m + cube(a) * (1 - p.omega_m - radiation(1))));
 }
+
+/// -dχ/ds, where s = √a. It is nearly constant at high redshift.
+double distance_slope_mpc(const CosmologyParameters& p, double s) {
+  return hubble_100_distance_mpc / p.h * 2 * s / scaled_expansion(p, s * s);
+}
+
+constexpr int distance_intervals = 400;
 
 }  // namespace
 
@@ -82,25 +92,32 @@ double Cosmology::growth_rate_per_s(double z) const {
          std::sqrt(p.omega_m * cube(1 + z) + 1 - p.omega_m);
 }
 
+std::vector<double> Cosmology::tabulate_distances(const CosmologyParameters& parameters) {
+  std::vector<double> distances(distance_intervals + 1);
+  for (int i = distance_intervals; i > 0; --i) {
+    distances[i - 1] =
+        distances[i] + boost::math::quadrature::gauss<double, 2>::integrate(
+                           [&](double s) { return distance_slope_mpc(parameters, s); },
+                           (i - 1.0) / distance_intervals, 1.0 * i / distance_intervals);
+  }
+  return distances;
+}
+
 double Cosmology::comoving_distance_mpc(double z) const {
-  // In s = √a the integrand is nearly constant at high redshift.
-  const auto integrand = [&](double s) { return 2 * s / scaled_expansion(parameters_, s * s); };
-  return hubble_100_distance_mpc / parameters_.h *
-         Quadrature::integrate(integrand, 1 / std::sqrt(1 + z), 1.0);
+  require(z >= 0, "the redshift is ", z, ", but cannot be negative");
+  return interpolate_cubic(*distances_mpc_, distance_intervals / std::sqrt(1 + z));
 }
 
 double Cosmology::redshift_at_distance(double comoving_mpc) const {
-  constexpr double farthest_z = 2 * max_redshift;
-  require_between("the comoving distance [Mpc]", comoving_mpc, 0,
-                  comoving_distance_mpc(farthest_z));
-  const auto residual = [&](double s) {
-    return std::pair{
-        comoving_distance_mpc(1 / (s * s) - 1) - comoving_mpc,
-        -hubble_100_distance_mpc / parameters_.h * 2 * s / scaled_expansion(parameters_, s * s)};
-  };
-  const double s = boost::math::tools::newton_raphson_iterate(
-      residual, 0.3, 1 / std::sqrt(2 + farthest_z), 1.001, 30);
-  return std::max(0.0, 1 / (s * s) - 1);
+  const std::vector<double>& table = *distances_mpc_;
+  require_between("the comoving distance [Mpc]", comoving_mpc, 0, table[1]);
+  const auto after = std::lower_bound(table.begin(), table.end(), comoving_mpc, std::greater{});
+  // Newton's method with the interval's slope, which gains two or more digits a step.
+  auto at = static_cast<double>(after - table.begin());
+  for (int step = 0; step < 8; ++step) {
+    at += (comoving_mpc - interpolate_cubic(table, at)) / (*after - *(after - 1));
+  }
+  return std::max(0.0, std::pow(distance_intervals / at, 2) - 1);
 }
 
 double Cosmology::age_gyr(double z) const {
@@ -108,7 +125,8 @@ double Cosmology::age_gyr(double z) const {
     return 2 * cube(s) / scaled_expansion(parameters_, s * s);
   };
   return hubble_100_time_gyr / parameters_.h *
-         Quadrature::integrate(integrand, 0.0, 1 / std::sqrt(1 + z));
+         boost::math::quadrature::gauss<double, 30>::integrate(integrand, 0.0,
+                                                               1 / std::sqrt(1 + z));
 }
 
 double Cosmology::mean_density_msun_per_mpc3() const {

@@ -71,6 +71,7 @@ struct Cosmology::Linear {
 Cosmology::Cosmology(const CosmologyParameters& parameters, const std::optional<PowerTable>& table)
     : parameters_(parameters) {
   parameters.validate();
+  distances_mpc_ = std::make_shared<const std::vector<double>>(tabulate_distances(parameters));
   auto linear = std::make_shared<Linear>(*this, table);
   const double own_sigma_8 = linear->sigma(std::log(mass_within_msun(8 / parameters.h)));
   if (table && !table->rescale_to_sigma_8) {

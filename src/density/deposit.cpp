@@ -1,9 +1,9 @@
-/// Neighbouring particles move together. So a run of them along a row touches only a small window
-/// of offsets from their own cells, and each offset is one vector update of a row of the grid.
+/// Neighbouring particles move together. So a row of them touches only a small window of offsets
+/// from their own cells, and each offset is a vector update of a row of the grid.
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <utility>
 
 #include "core/dispatch.hpp"
 #include "core/thread_scratch.hpp"
@@ -20,186 +20,275 @@ namespace reion::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr Index run_length = 32;
-/// A run whose window is wider than this, or holds more offsets, goes one particle at a time.
-constexpr Index widest_window = 12;
-constexpr Index largest_window = 300;
-
-/// The planes [`first`, `last`) that one thread owns. Those being filled sit in a ring, with
-/// margins that let rows overhang their ends.
-template <Real T>
-struct Slab {
-  Index first;
-  Index last;
-  Index rows;
-  Index margin;
-  Index row_pitch;
-  /// The ring's plane for each offset from the source plane; null for planes of other threads.
-  T* const* planes;
-
-  [[nodiscard]] Index row_start(Index row) const {
-    if (row < 0 || row >= rows) row = wrap(row, rows);
-    return row * row_pitch + margin;
-  }
-};
+/// A row whose window is wider than this, or holds more offsets, goes one particle at a time.
+constexpr Index widest_window = 16;
+constexpr Index largest_window = 1000;
+/// Offsets along axes 0 and 1 are summed in blocks that fit in the vector registers.
+constexpr int block0 = HWY_MAX_BYTES >= 64 ? 5 : 2;
+constexpr int block1 = HWY_MAX_BYTES >= 64 ? 5 : 4;
 
 /// The offsets along one axis that get a share of some particle.
 struct Window {
   Index first;
   Index count;
+
+  template <Real T>
+  Window(T lowest_shift, T highest_shift, T spread)
+      : first(static_cast<Index>(std::floor(lowest_shift - spread))),
+        count(std::max<Index>(static_cast<Index>(std::ceil(highest_shift + spread)) - first + 1,
+                              2)) {}
 };
 
-template <Real T, Index Count>
-HWY_INLINE Window window_of(const T* shifts, T spread) {
-  const hn::CappedTag<T, Count> d;
-  auto low = hn::LoadU(d, shifts);
-  auto high = low;
-  for (Index i = hn::MaxLanes(d); i < Count; i += hn::MaxLanes(d)) {
-    low = hn::Min(low, hn::LoadU(d, shifts + i));
-    high = hn::Max(high, hn::LoadU(d, shifts + i));
+/// Deposits rows of particles on the planes [`first`, `last`) that one thread owns.
+template <Real T>
+class RowDeposit {
+ public:
+  [[nodiscard]] static Index line_size(Index columns) {
+    return round_up(columns + widest_window + 16, 32) + 16;
   }
-  const auto first = static_cast<Index>(std::floor(hn::ReduceMin(d, low) - spread));
-  return {first, static_cast<Index>(std::ceil(hn::ReduceMax(d, high) + spread)) - first + 1};
-}
+  [[nodiscard]] static Index scratch_size(Index columns) {
+    return (8 + 3 * widest_window) * line_size(columns);
+  }
 
-/// Deposits `Count` particles that start at `column` of `row`. `run` holds their shifts along the
-/// three axes and then their masses, `pitch` apart.
-template <Real T, Index Count>
-void deposit_run(const T* run, Index pitch, T spread, Index row, Index column,
-                 const Slab<T>& slab) {
-  const std::array windows{window_of<T, Count>(run, spread),
-                           window_of<T, Count>(run + pitch, spread),
-                           window_of<T, Count>(run + 2 * pitch, spread)};
-  if constexpr (Count > 1) {
+  RowDeposit(const Particles<T>& particles, View<T> density, Index first, Index last, T* scratch)
+      : particles_(particles),
+        density_(density),
+        first_(first),
+        last_(last),
+        columns_(particles.cells[2]),
+        pitch_(line_size(columns_)),
+        scratch_(scratch) {}
+
+  /// `plane` counts on past the ends of the box.
+  void add(Index plane, Index row) {
+    const Index start = (wrap(plane, particles_.cells[0]) * particles_.cells[1] + row) * columns_;
+    const std::array windows{move(0, start), move(1, start), move(2, start)};
+    const Index begin = std::max(windows[0].first, first_ - plane) - windows[0].first;
+    const Index end = std::min(windows[0].count, last_ - plane - windows[0].first);
+    if (begin >= end) return;
+    T* HWY_RESTRICT masses = moved(3);
+    const T* linear = particles_.linear_density + start;
+    const T mass = particles_.mass;
+    const T growth = particles_.growth;
+    for (Index i = 0; i < columns_; ++i) masses[i] = mass * (1 + growth * linear[i]);
+
     if (std::max({windows[0].count, windows[1].count, windows[2].count}) > widest_window ||
         windows[0].count * windows[1].count * windows[2].count > largest_window) {
-      for (Index i = 0; i < Count; ++i) {
-        deposit_run<T, 1>(run + i, pitch, spread, row, column + i, slab);
+      return add_one_by_one(plane, row);
+    }
+    find_shares(windows);
+    upcoming_ = start + 2 * columns_;
+    for (Index n0 = begin; n0 < end; n0 += block0) {
+      for (Index n1 = 0; n1 < windows[1].count; n1 += block1) {
+        const Block block{.plane = plane + windows[0].first + n0,
+                          .row = row + windows[1].first + n1,
+                          .along0 = shares(0, n0),
+                          .along1 = shares(1, n1),
+                          .offsets2 = windows[2].count};
+        add_block<block0, block1>(end - n0, windows[1].count - n1, block);
       }
-      return;
     }
   }
 
-  alignas(64) std::array<std::array<std::array<T, Count>, widest_window>, 3> shares;
-  for (int axis = 0; axis < 3; ++axis) {
-    for (Index n = 0; n < windows[axis].count; ++n) {
-      const auto offset = static_cast<T>(windows[axis].first + n);
+ private:
+  using Tag = hn::ScalableTag<T>;
+  static constexpr Index lanes = hn::MaxLanes(Tag{});
+
+  struct Block {
+    Index plane;
+    Index row;
+    const T* along0;
+    const T* along1;
+    Index offsets2;
+  };
+
+  /// The row's shifts along the three axes, then its masses.
+  [[nodiscard]] T* moved(int line) const { return scratch_ + line * pitch_; }
+  /// The same, rotated so that entry 0 is the first particle that can reach cell 0.
+  [[nodiscard]] T* rotated(int line) const { return moved(4 + line); }
+  /// Each rotated particle's share at the `n`th offset of an axis's window.
+  [[nodiscard]] T* shares(int axis, Index n) const {
+    return moved(8) + (axis * widest_window + n) * pitch_;
+  }
+
+  Window move(int axis, Index start) const {
+    const Tag d;
+    const auto motion = particles_.motion[axis];
+    auto low = hn::Set(d, std::numeric_limits<T>::max());
+    auto high = hn::Neg(low);
+    const auto shift = [&](auto first, auto second) {
+      return hn::MulAdd(
+          hn::Set(d, motion.first_scale), first,
+          hn::MulAdd(hn::Set(d, motion.second_scale), second, hn::Set(d, motion.offset)));
+    };
+    // The fields are padded, so a row's last vector may read past its end.
+    for (Index i = 0; i < columns_; i += lanes) {
+      const auto shifts =
+          shift(hn::LoadU(d, motion.first + start + i), hn::LoadU(d, motion.second + start + i));
+      hn::Store(shifts, d, moved(axis) + i);
+      const auto inside = hn::FirstN(d, columns_ - i);
+      low = hn::MaskedMinOr(low, inside, low, shifts);
+      high = hn::MaskedMaxOr(high, inside, high, shifts);
+    }
+    return {hn::ReduceMin(d, low), hn::ReduceMax(d, high), particles_.spread};
+  }
+
+  void find_shares(const std::array<Window, 3>& windows) const {
+    const Index count = round_up(columns_ + windows[2].count - 1, lanes);
+    const Index first_column = wrap(1 - windows[2].first - windows[2].count, columns_);
+    for (int line = 0; line < 4; ++line) {
+      for (Index done = 0, from = first_column; done < count; done += columns_ - from, from = 0) {
+        for (Index i = 0; i < std::min(columns_ - from, count - done); i += lanes) {
+          hn::StoreU(hn::LoadU(Tag{}, moved(line) + from + i), Tag{}, rotated(line) + done + i);
+        }
+      }
+    }
+    const T spread = particles_.spread;
+    for (int axis = 0; axis < 3; ++axis) {
+      const T* shifts = rotated(axis);
+      const Window window = windows[axis];
+      // `beyond` holds the share past each offset in turn. The window starts where every ramp is
+      // straight.
+      T* ramp = moved(axis);
+      for (Index n = 0; n + 1 < window.count; ++n) {
+        T* HWY_RESTRICT here = shares(axis, n);
+        T* HWY_RESTRICT beyond = shares(axis, n + 1);
+        const auto offset = static_cast<T>(window.first + n);
 #pragma omp simd
-      for (Index i = 0; i < Count; ++i) {
-        shares[axis][n][i] = deposit_share(run[axis * pitch + i] - offset, spread);
+        for (Index i = 0; i < count; ++i) {
+          const T next = deposit_ramp(shifts[i] - offset - 1, spread);
+          beyond[i] = (n == 0 ? shifts[i] - offset : ramp[i]) - next;
+          here[i] = (n == 0 ? 1 : here[i]) - beyond[i];
+          ramp[i] = next;
+        }
+      }
+    }
+    for (Index n = 0; n < windows[2].count; ++n) {
+      T* HWY_RESTRICT weighted = shares(2, n);
+      const T* masses = rotated(3);
+      for (Index i = 0; i < count; ++i) weighted[i] *= masses[i];
+    }
+  }
+
+  /// Adds the first `count0` × `count1` offsets of `block`, up to `Count0` × `Count1`.
+  template <int Count0, int Count1>
+  void add_block(Index count0, Index count1, const Block& block) {
+    if constexpr (Count0 > 1) {
+      if (count0 < Count0) return add_block<Count0 - 1, Count1>(count0, count1, block);
+    }
+    if constexpr (Count1 > 1) {
+      if (count1 < Count1) return add_block<Count0, Count1 - 1>(count0, count1, block);
+    }
+    sum_block<Count0, Count1>(block);
+  }
+
+  template <int Count0, int Count1>
+  HWY_NOINLINE void sum_block(Block block) {
+    const Tag d;
+    const Index pitch = pitch_;
+    const Index columns = columns_;
+    const Index plane_size = density_.plane_size();
+    std::array<T*, Count1> rows{};
+    for (int b = 0; b < Count1; ++b) {
+      const Index row = block.row + b;
+      const Index height = particles_.cells[1];
+      rows[b] = &density_(block.plane, row >= 0 && row < height ? row : wrap(row, height), 0);
+    }
+    const T* along2 = shares(2, 0);
+    for (Index column = 0; column < columns; column += lanes) {
+      prefetch_particles(upcoming_ + column);
+      std::array<std::array<hn::Vec<Tag>, Count1>, Count0> sums;
+      for (auto& line : sums) line.fill(hn::Zero(d));
+      for (Index n2 = 0; n2 < block.offsets2; ++n2) {
+        const Index i = column + block.offsets2 - 1 - n2;
+        const auto mass = hn::LoadU(d, along2 + n2 * pitch + i);
+        std::array<hn::Vec<Tag>, Count1> weights;
+        for (int b = 0; b < Count1; ++b)
+          weights[b] = mass * hn::LoadU(d, block.along1 + b * pitch + i);
+        for (int a = 0; a < Count0; ++a) {
+          const auto share = hn::LoadU(d, block.along0 + a * pitch + i);
+          for (int b = 0; b < Count1; ++b) sums[a][b] = hn::MulAdd(share, weights[b], sums[a][b]);
+        }
+      }
+      const auto update = [&](const auto& add_to) {
+#pragma GCC unroll 8
+        for (int a = 0; a < Count0; ++a) {
+#pragma GCC unroll 8
+          for (int b = 0; b < Count1; ++b) add_to(rows[b] + a * plane_size + column, sums[a][b]);
+        }
+      };
+      if (const Index left = columns - column; left >= lanes) {
+        update([&](T* cells, auto sum) { hn::StoreU(hn::LoadU(d, cells) + sum, d, cells); });
+      } else {
+        update([&](T* cells, auto sum) {
+          hn::StoreN(hn::LoadN(d, cells, left) + sum, d, cells, left);
+        });
       }
     }
   }
-  std::array<Index, widest_window> row_starts;
-  for (Index n = 0; n < windows[1].count; ++n) {
-    row_starts[n] = slab.row_start(row + windows[1].first + n) + column + windows[2].first;
+
+  /// Fetches particles of a later row while this one is summed.
+  HWY_INLINE void prefetch_particles(Index at) const {
+    at = std::min(at, density_.size());
+    for (const auto& motion : particles_.motion) {
+      __builtin_prefetch(motion.first + at);
+      __builtin_prefetch(motion.second + at);
+    }
+    __builtin_prefetch(particles_.linear_density + at);
   }
 
-  const hn::CappedTag<T, Count> d;
-  constexpr Index lanes = hn::MaxLanes(d);
-  // Updates that overlap are kept far apart, since a load cannot use a store that it straddles.
-  for (Index n2 = 0; n2 < windows[2].count; ++n2) {
-    for (Index n0 = 0; n0 < windows[0].count; ++n0) {
-      T* plane = slab.planes[windows[0].first + n0];
-      if (plane == nullptr) continue;
-      std::array<hn::Vec<decltype(d)>, Count / lanes> masses;
-      for (Index i = 0; i < Count; i += lanes) {
-        masses[i / lanes] = hn::LoadU(d, run + 3 * pitch + i) * hn::Load(d, &shares[2][n2][i]) *
-                            hn::Load(d, &shares[0][n0][i]);
+  void add_one_by_one(Index plane, Index row) const {
+    for (Index column = 0; column < columns_; ++column) {
+      const Shape home{plane, row, column};
+      std::array<Shape, 3> cells{};
+      std::array<std::array<T, 3>, 3> parts{};
+      for (int axis = 0; axis < 3; ++axis) {
+        const T nearest = std::floor(moved(axis)[column] + T{0.5});
+        parts[axis] = deposit_shares(moved(axis)[column] - nearest, particles_.spread);
+        for (Index n = 0; n < 3; ++n) {
+          const Index cell = home[axis] + static_cast<Index>(nearest) + n - 1;
+          const Index size = particles_.cells[axis];
+          cells[axis][n] = axis == 0 || (cell >= 0 && cell < size) ? cell : wrap(cell, size);
+        }
       }
-      for (Index n1 = 0; n1 < windows[1].count; ++n1) {
-        T* cells = plane + row_starts[n1] + n2;
-        for (Index i = 0; i < Count; i += lanes) {
-          const auto share = hn::Load(d, &shares[1][n1][i]);
-          hn::StoreU(hn::MulAdd(masses[i / lanes], share, hn::LoadU(d, cells + i)), d, cells + i);
+      for (int a = 0; a < 3; ++a) {
+        if (cells[0][a] < first_ || cells[0][a] >= last_) continue;
+        for (int b = 0; b < 3; ++b) {
+          T* target = &density_(cells[0][a], cells[1][b], 0);
+          const T mass = moved(3)[column] * parts[0][a] * parts[1][b];
+          for (int c = 0; c < 3; ++c) target[cells[2][c]] += mass * parts[2][c];
         }
       }
     }
   }
-}
 
-template <Real T>
-void deposit_plane(const Particles<T>& particles, Index plane, const Slab<T>& slab,
-                   T* HWY_RESTRICT line) {
-  const auto [n0, n1, n2] = particles.cells;
-  const Index pitch = round_up(n2, run_length);
-  for (Index row = 0; row < n1; ++row) {
-    const Index start = (plane * n1 + row) * n2;
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto motion = particles.motion[axis];
-      T* shifts = line + axis * pitch;
-      for (Index i = 0; i < n2; ++i) {
-        shifts[i] = motion.offset + motion.first_scale * motion.first[start + i] +
-                    motion.second_scale * motion.second[start + i];
-      }
-      // The padding has no mass, and must not widen the last window.
-      std::fill(shifts + n2, shifts + pitch, shifts[n2 - 1]);
-    }
-    for (Index i = 0; i < n2; ++i) {
-      line[3 * pitch + i] =
-          particles.mass * (1 + particles.growth * particles.linear_density[start + i]);
-    }
-    for (Index column = 0; column < n2; column += run_length) {
-      deposit_run<T, run_length>(line + column, pitch, particles.spread, row, column, slab);
-    }
-  }
-}
-
-/// Moves a finished plane out of the ring, folding its margins in, and leaves zeros behind.
-template <Real T>
-void collect_plane(T* filled, const Slab<T>& slab, Index columns, Deposit mode, T* density) {
-  for (Index row = 0; row < slab.rows; ++row) {
-    T* from = filled + slab.row_start(row);
-    for (Index i = 1; i <= slab.margin; ++i) {
-      const Index beyond = i <= columns ? i - 1 : (i - 1) % columns;
-      from[columns - 1 - beyond] += from[-i];
-      from[beyond] += from[columns - 1 + i];
-    }
-    T* HWY_RESTRICT to = density + row * columns;
-    if (mode == Deposit::start) {
-      for (Index i = 0; i < columns; ++i) to[i] = from[i] - 1;
-    } else {
-      for (Index i = 0; i < columns; ++i) to[i] += from[i];
-    }
-    std::fill_n(from - slab.margin, slab.row_pitch, T{0});
-  }
-}
+  const Particles<T>& particles_;
+  View<T> density_;
+  Index first_;
+  Index last_;
+  Index columns_;
+  Index pitch_;
+  T* scratch_;
+  Index upcoming_ = 0;
+};
 
 template <Real T>
 void deposit_slabs(const Particles<T>& particles, Deposit mode, View<T> density,
                    Workspace& workspace) {
   const Shape& n = particles.cells;
-  const auto reach_along = [&](int axis) {
-    return static_cast<Index>(
-        std::ceil(particles.motion[axis].farthest * 1.001 + particles.spread));
-  };
-  const Index reach = reach_along(0);
-  const Index margin = reach_along(2);
+  const auto reach =
+      static_cast<Index>(particles.motion[0].farthest * 1.001 + particles.spread) + 1;
   const Index slabs = std::min<Index>(workspace.threads(), n[0]);
-  const Index ring_planes = std::min(2 * reach + 1, n[0] / slabs + 1);
-  const Index row_pitch = round_up(n[2], run_length) + round_up(2 * margin, 16);
-  const Index plane_pitch = round_up(n[1] * row_pitch, 1024) + 176;
-  ThreadScratch<T> rings(ring_planes * plane_pitch, workspace);
-  ThreadScratch<T> lines(4 * round_up(n[2], run_length), workspace);
-
-  workspace.parallel_for(slabs, [&](Index number, int thread) {
-    std::vector<T*> targets(2 * reach + 1);
-    const Slab<T> slab{.first = n[0] * number / slabs,
-                       .last = n[0] * (number + 1) / slabs,
-                       .rows = n[1],
-                       .margin = margin,
-                       .row_pitch = row_pitch,
-                       .planes = &targets[reach]};
-    for (Index source = slab.first - reach; source < slab.last + reach; ++source) {
-      for (Index target = source - reach; target <= source + reach; ++target) {
-        const bool owned = target >= slab.first && target < slab.last;
-        targets[target - source + reach] =
-            owned ? rings[thread] + target % ring_planes * plane_pitch : nullptr;
+  ThreadScratch<T> scratch(RowDeposit<T>::scratch_size(n[2]), workspace);
+  workspace.parallel_for(slabs, [&](Index slab, int thread) {
+    const Index first = n[0] * slab / slabs;
+    const Index last = n[0] * (slab + 1) / slabs;
+    RowDeposit<T> rows(particles, density, first, last, scratch[thread]);
+    for (Index plane = first - reach; plane < last + reach; ++plane) {
+      if (mode == Deposit::start && plane + reach < last) {
+        std::fill_n(density.plane(plane + reach), density.plane_size(), T{-1});
       }
-      deposit_plane(particles, wrap(source, n[0]), slab, lines[thread]);
-      if (targets[0] != nullptr) {
-        collect_plane(targets[0], slab, n[2], mode, density.plane(source - reach));
-      }
+      for (Index row = 0; row < n[1]; ++row) rows.add(plane, row);
     }
   });
 }

@@ -73,20 +73,20 @@ double InitialConditions<T>::scratch_bytes(const Box& box, const LagrangianOptio
 
 template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
-                                        const LagrangianOptions& options)
+                                        const LagrangianOptions& options, Workspace& workspace)
     : cosmology_(cosmology), box_(box), options_(options) {
   box.validate();
   options.validate();
   require_memory("a box of " + to_string(box.cells) + " cells",
                  stored_bytes(box, options) + scratch_bytes(box, options));
-  fields_.reset(Allocator<T>{}.allocate(field_count(options) * field_stride(box)), &deallocate);
+  fields_ = workspace.borrow<T>(field_count(options) * field_stride(box));
 }
 
 template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
                                         std::uint64_t seed, Workspace& workspace,
                                         const LagrangianOptions& options)
-    : InitialConditions(cosmology, box, options) {
+    : InitialConditions(cosmology, box, options, workspace) {
   displace(gaussian_field<T>(cosmology, fine_box(), seed, workspace), workspace);
 }
 
@@ -94,7 +94,7 @@ template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
                                         View<const T> linear_density, Workspace& workspace,
                                         const LagrangianOptions& options)
-    : InitialConditions(cosmology, box, options) {
+    : InitialConditions(cosmology, box, options, workspace) {
   require_shape("the linear density", linear_density.shape(), fine_box().cells);
   summarise("the linear density", linear_density, workspace);
   Spectrum<T> linear = forward_transform(linear_density, fine_box(), workspace);

@@ -7,7 +7,8 @@
 
 namespace reion {
 
-/// One particle per cell of a periodic grid. The fields are contiguous.
+/// One particle per cell of a periodic grid. The fields are contiguous, and can be read for 64
+/// bytes past their ends.
 template <Real T>
 struct Particles {
   /// A particle lies `offset + first_scale × first + second_scale × second` cells from the centre
@@ -27,7 +28,7 @@ struct Particles {
   const T* linear_density;
   T growth;
   T mass;
-  /// See `deposit_share`.
+  /// See `deposit_ramp`.
   T spread;
 };
 

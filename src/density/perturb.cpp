@@ -19,8 +19,6 @@ Particles<T> particles_at(const InitialConditions<T>& initial, double redshift,
 
   const double farthest_mpc = first_growth * initial.largest_displacement_mpc(1) +
                               second_growth * initial.largest_displacement_mpc(order);
-  require(farthest_mpc <= std::ranges::max(box.length_mpc), "particles move by up to ",
-          farthest_mpc, " Mpc, more than the whole box: the linear density is too strong");
 
   // With no fine grid, a particle stands for the 27 that 21cmFAST moves together.
   Particles<T> particles{.cells = box.permuted(line_of_sight_first).cells,
@@ -31,6 +29,9 @@ Particles<T> particles_at(const InitialConditions<T>& initial, double redshift,
   for (int turned = 0; turned < 3; ++turned) {
     const int axis = line_of_sight_first[turned];
     const double cell = box.cell_mpc(axis);
+    require(farthest_mpc / cell <= static_cast<double>(std::max<Index>(box.cells[axis], 256)),
+            "particles move by up to ", farthest_mpc,
+            " Mpc, which is more than the whole box: the linear density is too strong");
     const double offset = (static_cast<double>(point[axis]) + 0.5) / refinement - 0.5;
     particles.motion[turned] = {.first = initial.displacement_mpc(1, axis).data(),
                                 .second = initial.displacement_mpc(order, axis).data(),

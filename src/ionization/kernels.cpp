@@ -1,6 +1,7 @@
 #include "ionization/kernels.hpp"
 
 #include "core/dispatch.hpp"
+#include "core/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ionization/kernels.cpp"
@@ -10,6 +11,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace reion::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr Index block = 64;
+
+template <Real T>
+HWY_INLINE bool all_common(const T* density) {
+  const hn::ScalableTag<T> d;
+  auto highest = hn::LoadU(d, density);
+  for (Index i = hn::MaxLanes(d); i < block; i += hn::MaxLanes(d)) {
+    highest = hn::Max(highest, hn::LoadU(d, density + i));
+  }
+  return hn::AllTrue(d, hn::Le(highest, hn::Set(d, CollapseFit<T>::highest_common)));
+}
 
 template <Real T>
 HWY_INLINE Mark marked(Verdict<T> verdict, T root, Mark mark) {
@@ -24,17 +39,27 @@ void verdict_loop(Verdict<T> verdict, const T* roots, Mark* HWY_RESTRICT marks, 
 template <Real T>
 double radius_loop(Verdict<T> verdict, CollapseFit<T> fit, const T* density, T* HWY_RESTRICT roots,
                    Mark* HWY_RESTRICT marks, Index count) {
-  constexpr Index block = 64;
   std::array<T, block> sums{};
   const auto advance = [&](Index start, auto length) {
-    for (Index i = 0; i < length; ++i) {
-      marks[start + i] = marked(verdict, roots[start + i], marks[start + i]);
-      roots[start + i] = fit.root(density[start + i]);
-      sums[i] += CollapseFit<T>::relative_fraction(roots[start + i]);
+    const T* cells = density + start;
+    const auto replace = [&](const auto& root_of) {
+      for (Index i = 0; i < length; ++i) {
+        marks[start + i] = marked(verdict, roots[start + i], marks[start + i]);
+        roots[start + i] = root_of(cells[i]);
+        sums[i] += CollapseFit<T>::relative_fraction(roots[start + i]);
+      }
+    };
+    if (length == block && all_common(cells)) {
+      replace([&](T cell) { return fit.common_root(cell); });
+    } else {
+      replace([&](T cell) { return fit.root(cell); });
     }
   };
   Index start = 0;
   for (; start + block <= count; start += block) {
+    // The next run of this half of the plane usually follows this one in memory.
+    prefetch(roots + start, block, std::min<Index>(count, 2048));
+    prefetch(marks + start, block, std::min<Index>(count, 2048));
     advance(start, std::integral_constant<Index, block>{});
   }
   advance(start, count - start);

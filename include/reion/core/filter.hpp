@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reion/core/box.hpp"
+#include "reion/core/interpolation.hpp"
 
 namespace reion {
 
@@ -16,14 +17,6 @@ namespace reion {
   // The closed form cancels at small x.
   if (x2 < 1e-2) return 1 - x2 / 10 * (1 - x2 / 28 * (1 - x2 / 54 * (1 - x2 / 88)));
   return 3 * (std::sin(x) - x * std::cos(x)) / (x2 * x);
-}
-
-/// The cubic through four `points` at -1, 0, 1 and 2, evaluated at `t`.
-template <Real T>
-[[nodiscard]] constexpr T cubic_through(const T* points, T t) {
-  const T bend = (2 - t) * (points[0] - 2 * points[1] + points[2]) +
-                 (1 + t) * (points[1] - 2 * points[2] + points[3]);
-  return points[1] + t * (points[2] - points[1] + (t - 1) * bend * (T{1} / 6));
 }
 
 /// A smooth function of |k|, tabulated over the modes of a box so that kernels can evaluate it.

@@ -72,9 +72,13 @@ class Cosmology {
 
  private:
   struct Linear;
+  [[nodiscard]] static std::vector<double> tabulate_distances(
+      const CosmologyParameters& parameters);
 
   CosmologyParameters parameters_;
   std::shared_ptr<const Linear> linear_;
+  /// Even in the square root of the scale factor.
+  std::shared_ptr<const std::vector<double>> distances_mpc_;
 };
 
 /// Refuses a redshift outside [0, `Cosmology::max_redshift`].

@@ -3,7 +3,7 @@
 /// The arithmetic of one mode and of one particle, for the kernels of every back end.
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <cstdint>
 
 #include "reion/core/random.hpp"
@@ -32,14 +32,21 @@ template <Real T>
   return {uniform(bits[0]), uniform(bits[1])};
 }
 
-/// The share of a particle that a cell gets along one axis, `distance` cells from it: the mean of
-/// three cloud-in-cell kernels, at -`spread`, 0 and `spread`. It is zero from 1 + `spread` on.
+/// A particle is three cloud-in-cell particles per axis, at -`spread`, 0 and `spread`. This is the
+/// mean of max(0, x) over them. Its second difference is the share of a cell x away from the
+/// particle, which is zero from 1 + `spread` on.
 template <Real T>
-[[nodiscard]] constexpr T deposit_share(T distance, T spread) {
-  const T away = std::abs(distance);
-  return (std::max(T{0}, 1 - away) + std::max(T{0}, 1 - spread - away) +
-          std::max(T{0}, 1 - std::abs(away - spread))) *
-         (T{1} / 3);
+[[nodiscard]] constexpr T deposit_ramp(T x, T spread) {
+  const T one = (x + spread) * (T{1} / 3);
+  return std::max(std::max(T{0}, x), std::max(one, one + x * (T{1} / 3)));
+}
+
+/// The shares of three cells in a row, of a particle at most half a cell from the middle one.
+template <Real T>
+[[nodiscard]] constexpr std::array<T, 3> deposit_shares(T shift, T spread) {
+  const T after = deposit_ramp(shift, spread);
+  const T before = after - shift;
+  return {before, 1 - before - after, after};
 }
 
 }  // namespace reion

@@ -26,7 +26,8 @@ struct LagrangianOptions {
 };
 
 /// A linear density field and its Lagrangian displacements, from which `perturb` makes the density
-/// at any redshift. It never changes, so threads can share it, and copies share their fields.
+/// at any redshift. It never changes, so threads can share it, and copies share their fields. Their
+/// memory goes back to the workspace afterwards, ready for the next draw.
 template <Real T>
 class InitialConditions {
  public:
@@ -61,7 +62,8 @@ class InitialConditions {
   [[nodiscard]] double largest_displacement_mpc(int order) const { return largest_.at(order - 1); }
 
  private:
-  InitialConditions(const Cosmology& cosmology, const Box& box, const LagrangianOptions& options);
+  InitialConditions(const Cosmology& cosmology, const Box& box, const LagrangianOptions& options,
+                    Workspace& workspace);
   [[nodiscard]] Box fine_box() const;
   [[nodiscard]] View<T> field(Index number) const;
   [[nodiscard]] View<T> density_field(const Shape& point) const;
@@ -72,7 +74,7 @@ class InitialConditions {
   Box box_;
   LagrangianOptions options_;
   /// Displacements, then linear densities, each laid out with the line of sight first.
-  std::shared_ptr<T> fields_;
+  Scratch<T> fields_;
   std::array<double, 2> largest_{};
 };
 

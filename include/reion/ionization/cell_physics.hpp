@@ -10,39 +10,60 @@
 
 namespace reion {
 
+/// Σ `coefficients[i]` tⁱ, where t = `scale` × x + `offset`.
+template <Real T, int Terms>
+struct Polynomial {
+  static_assert(Terms % 2 == 0);
+
+  T scale;
+  T offset;
+  std::array<T, Terms> coefficients;
+
+  [[nodiscard]] constexpr T operator()(T x) const {
+    // Even and odd powers apart, for two short chains in place of one long one.
+    const T t = scale * x + offset;
+    T even = coefficients[Terms - 2];
+    T odd = coefficients[Terms - 1];
+    for (int i = Terms - 4; i >= 0; i -= 2) {
+      even = even * (t * t) + coefficients[i];
+      odd = odd * (t * t) + coefficients[i + 1];
+    }
+    return even + odd * t;
+  }
+};
+
 /// A region's collapsed fraction f against its overdensity δ, at one radius and redshift, in a form
 /// that needs no table and no exponential.
 ///
-/// The 64th root of f/f̄ is nearly linear in ln f, which is smooth in √(δ_c - δ). So one short
-/// polynomial gives the root, six squarings give f/f̄, and thresholds apply to the root itself.
+/// The 64th root of f/f̄ is nearly linear in ln f, which is smooth. So a short polynomial gives the
+/// root, six squarings give f/f̄, and thresholds apply to the root itself.
 template <Real T>
 struct CollapseFit {
   static constexpr int squarings = 6;
-  static constexpr int terms = 12;
   /// Smaller roots would underflow when squared.
   static constexpr T least_root = T{0.3};
+  /// Most cells lie below this overdensity.
+  static constexpr T highest_common = T{0.8};
 
+  /// In δ.
+  Polynomial<T, 8> common;
+  /// In √(δ_c - δ), since f changes fast just before collapse.
+  Polynomial<T, 12> rare;
   T barrier;
   T lowest_density;
   T saturation;
   T saturated_root;
-  /// The polynomial's variable is `scale × √(barrier - δ) + offset`, in [-1, 1].
-  T scale;
-  T offset;
-  std::array<T, terms> coefficients;
+
+  /// For overdensities up to `highest_common`.
+  [[nodiscard]] constexpr T common_root(T density) const {
+    return std::max(common(std::max(density, lowest_density)), least_root);
+  }
 
   [[nodiscard]] constexpr T root(T density) const {
     const T bounded = std::min(std::max(density, lowest_density), saturation);
-    const T t = scale * std::sqrt(barrier - bounded) + offset;
-    // Even and odd powers apart, for two short chains in place of one long one.
-    const T t2 = t * t;
-    T even = coefficients[terms - 2];
-    T odd = coefficients[terms - 1];
-    for (int i = terms - 4; i >= 0; i -= 2) {
-      even = even * t2 + coefficients[i];
-      odd = odd * t2 + coefficients[i + 1];
-    }
-    return density >= saturation ? saturated_root : std::max(even + odd * t, least_root);
+    const T usual = common_root(density);
+    const T dense = std::max(rare(std::sqrt(barrier - bounded)), least_root);
+    return density >= saturation ? saturated_root : (bounded > highest_common ? dense : usual);
   }
 
   /// f/f̄ from its root.

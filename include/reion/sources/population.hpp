@@ -31,7 +31,7 @@ class ConditionalCollapse {
 /// The sources of one model at one redshift, tabulated over halo mass.
 class Population {
  public:
-  /// No halo is heavier.
+  /// The end of the table, and of the global mean.
   static constexpr double max_mass_msun = 1e16;
 
   template <SourceModel Sources>
@@ -62,6 +62,7 @@ class Population {
   double mean_ = 0;
   double growth_ = 0;
   double ln_mass_step_ = 0;
+  double last_weight_ = 0;
   /// Even in ln M: the variance (Dσ)², and the weight times |d variance / d ln M|.
   std::vector<double> variances_;
   std::vector<double> weighted_slopes_;
