@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <cstring>
 #include <vector>
 
 #include "core/plans.hpp"
+#include "core/prefetch.hpp"
 #include "reion/core/box.hpp"
 
 namespace reion {
@@ -57,6 +59,20 @@ class KeptModes {
   [[nodiscard]] Index pitch(Index k2) const { return line_pitch(band(k2).count()); }
   [[nodiscard]] std::complex<T>* row(Index k2, Index plane) const {
     return modes_.get() + sheets_[k2].start + plane * pitch(k2);
+  }
+
+  /// Sets kept modes `first` to `first + batch_lines` of `planes`, from lines along axis 0 that lie
+  /// `line_stride` apart.
+  [[gnu::always_inline]] void set_batch(Index k2, Index first, Planes planes,
+                                        const std::complex<T>* lines, Index line_stride) const {
+    std::complex<T>* target = row(k2, planes.first) + first;
+    const Index row_stride = pitch(k2);
+    for (Index plane = 0; plane < planes.count; ++plane, target += row_stride) {
+      prefetch(target, batch_lines, batch_lines);
+      for (Index line = 0; line < batch_lines; ++line) {
+        std::memcpy(target + line, lines + line * line_stride + plane, sizeof(*lines));
+      }
+    }
   }
 
  private:

@@ -42,7 +42,7 @@ void draw_line(const Box& box, std::uint64_t seed, const RadialTable<T>& rms, In
     hn::Store(modulus * cosine, d, real + i);
     hn::Store(modulus * sine, d, imaginary + i);
   }
-  rms.along_line(box, box.wavenumber_across_squared(k1, k2), size);
+  rms.along_line(k1, k2, size);
   for (int i = 0; i < n0; ++i) line[i] = {real[i] * size[i], imaginary[i] * size[i]};
 }
 

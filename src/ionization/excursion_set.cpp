@@ -93,7 +93,8 @@ class Descent {
                       marks_.view().plane(run.plane) + run.offset, run.count);
     };
     if (radius > filter_radii_mpc(box_, 0).back()) {
-      inverse_transform(snapshot_.spectrum(), filter(radius), planes_, workspace_, take);
+      if (!filtered_) filtered_.emplace(snapshot_.spectrum(), planes_);
+      filtered_->stream(filter(radius), workspace_, take);
     } else {
       find_cell_density(radius);
       workspace_.parallel_for(planes_.count, [&](Index plane, int) {
@@ -159,6 +160,7 @@ class Descent {
   Planes planes_;
   ScratchField<T> roots_;
   ScratchField<Mark> marks_;
+  std::optional<FilterSeries<T>> filtered_;
   /// The density of the last rung, once it is reached.
   std::optional<ScratchField<T>> smoothed_;
   std::optional<Contiguous<T>> unsmoothed_;

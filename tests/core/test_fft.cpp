@@ -53,7 +53,7 @@ TEMPLATE_TEST_CASE("The inverse undoes it, for any run of planes", "", float, do
 }
 
 TEMPLATE_TEST_CASE("Filters scale a plane wave by their factor", "", float, double) {
-  const Box box{.cells = {18, 15, 22}, .length_mpc = {40, 36, 70}};
+  const Box box = GENERATE(Box{{18, 15, 22}, {40, 36, 70}}, Box{{67, 15, 22}, {50, 50, 50}});
   const Shape mode = GENERATE(Shape{1, 0, 0}, Shape{-3, 2, 4}, Shape{8, -7, 10}, Shape{0, 5, -1});
   const auto k_along = [&](int axis) {
     return box.fundamental_per_mpc(axis) * static_cast<double>(mode[axis]);
@@ -78,7 +78,29 @@ TEMPLATE_TEST_CASE("Filters scale a plane wave by their factor", "", float, doub
   }
 }
 
-TEST_CASE("A filter made for a smaller box is refused") {
+TEMPLATE_TEST_CASE("A series of sharp cuts, in any order, equals separate transforms", "", float,
+                   double) {
+  const Box box = awkward_box();
+  Workspace workspace(2);
+  const auto spectrum =
+      forward_transform<TestType>(white_noise<TestType>(box.cells, 3), box, workspace);
+  const Planes planes{-3, GENERATE(2, 35)};
+  FilterSeries<TestType> series(spectrum, planes);
+  auto found = make_field<TestType>({planes.count, box.cells[1], box.cells[2]});
+  auto expected = found;
+  for (const double cut : {0.0, 0.2, 0.21, 0.7, 0.7, 9.0, 0.4, 0.5}) {
+    series.stream({.max_k_per_mpc = cut}, workspace, [&](const CellRun<TestType>& run) {
+      std::copy_n(run.values, run.count, &found(run.plane, 0, 0) + run.offset);
+    });
+    // A table of ones sends the same cut through FFTW.
+    const RadialTable<TestType> ones(box, [](double) { return 1.0; });
+    inverse_transform(spectrum, {.max_k_per_mpc = cut, .radial = ones}, expected, workspace,
+                      planes.first);
+    CHECK(difference(found, expected).max < tolerance<TestType>(3e-6, 1e-14));
+  }
+}
+
+TEST_CASE("A filter made for another box is refused") {
   Workspace workspace(1);
   auto field = white_noise<float>({16, 16, 16}, 1);
   const auto spectrum = forward_transform<float>(field, Box::cube(16, 10), workspace);

@@ -7,6 +7,8 @@
 
 #include <complex>
 #include <functional>
+#include <memory>
+#include <utility>
 
 #include "reion/core/box.hpp"
 #include "reion/core/filter.hpp"
@@ -62,11 +64,31 @@ struct CellRun {
 template <Real T>
 using CellSink = std::type_identity_t<std::function<void(const CellRun<T>&)>>;
 
-/// Streams `planes` of the filtered field to `sink`. Modes beyond the filter's cut-off and planes
-/// that are not asked for cost almost nothing.
+template <Real T>
+class ShellSums;
+
+/// Some planes of one field, under one filter after another. Modes beyond a filter's cut-off and
+/// planes that are not asked for cost almost nothing, and sharp cuts that widen share their work.
+template <Real T>
+class FilterSeries {
+ public:
+  FilterSeries(Spectrum<T> spectrum, Planes planes)
+      : spectrum_(std::move(spectrum)), planes_(planes) {}
+
+  void stream(const Filter<T>& filter, Workspace& workspace, const CellSink<T>& sink);
+
+ private:
+  Spectrum<T> spectrum_;
+  Planes planes_;
+  std::shared_ptr<ShellSums<T>> sums_;
+};
+
+/// Streams `planes` of the filtered field to `sink`.
 template <Real T>
 void inverse_transform(const Spectrum<T>& spectrum, const Filter<T>& filter, Planes planes,
-                       Workspace& workspace, const CellSink<T>& sink);
+                       Workspace& workspace, const CellSink<T>& sink) {
+  FilterSeries<T>(spectrum, planes).stream(filter, workspace, sink);
+}
 
 /// Writes the filtered field to `field`, from plane `first_plane` on.
 template <Real T>

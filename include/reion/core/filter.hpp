@@ -20,47 +20,64 @@ namespace reion {
 }
 
 /// A smooth function of |k|, tabulated over the modes of a box so that kernels can evaluate it.
+///
+/// In a cube, k² is a whole number of squared fundamentals, and the table holds every one exactly.
+/// Otherwise it is even in k and 64 times finer than the longest mode, and a cubic gives about nine
+/// digits of a function that is smooth on that scale.
 template <Real T>
 struct RadialTable {
-  /// Entries per unit of |k| [Mpc].
+  Box box;
+  /// Entries per unit of |k| [Mpc], or 0 for a cube.
   T density = 0;
-  T at_zero = 1;
   std::vector<T> values;
 
   RadialTable() = default;
 
-  /// `function` takes |k| in 1/Mpc. The table is 64 times finer than the longest mode, which
-  /// gives about nine digits for functions that are smooth on that scale.
+  /// `function` takes |k| in 1/Mpc.
   template <std::invocable<double> Function>
-  RadialTable(const Box& box, const Function& function) : at_zero(static_cast<T>(function(0.0))) {
-    const double lowest = 2 * std::numbers::pi / std::ranges::max(box.length_mpc);
-    const double step = std::max(lowest / 64, box.corner_per_mpc() / 0x1p22);
-    density = static_cast<T>(1 / step);
-    values.resize(static_cast<std::size_t>(box.corner_per_mpc() / step) + 8);
+  RadialTable(const Box& grid, const Function& function) : box(grid) {
+    const auto [shortest, longest] = std::ranges::minmax(box.length_mpc);
+    const double lowest = 2 * std::numbers::pi / longest;
+    const double squares = std::pow(box.corner_per_mpc() / lowest, 2);
+    const bool cube = shortest == longest && squares < max_entries;
+    const double step = std::max(lowest / 64, box.corner_per_mpc() / max_entries);
+    if (!cube) density = static_cast<T>(1 / step);
+    values.resize(static_cast<std::size_t>(cube ? squares : box.corner_per_mpc() / step) + 8);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = static_cast<T>(function(static_cast<double>(i) * step));
+      const auto at = static_cast<double>(i);
+      values[i] = static_cast<T>(function(cube ? lowest * std::sqrt(at) : step * at));
     }
   }
 
   [[nodiscard]] bool empty() const { return values.empty(); }
 
-  /// Writes the function for every mode of the line along axis 0 with this k₁² + k₂².
-  [[gnu::always_inline]] void along_line(const Box& box, double across_squared,
-                                         T* __restrict line) const {
+  /// Writes the function for every mode of the line along axis 0 at these Fourier indices.
+  [[gnu::always_inline]] void along_line(Index k1, Index k2, T* __restrict line) const {
     const auto cells = static_cast<int>(box.cells[0]);
     const int half = cells / 2 + 1;
-    const auto step = static_cast<T>(box.fundamental_per_mpc(0) * density);
-    const auto across = static_cast<T>(across_squared * density * density);
-    const T* table = values.data();
-    for (int i = 0; i < half; ++i) {
-      const T along = static_cast<T>(i) * step;
-      const T at = std::max(T{1}, std::sqrt(across + along * along));
-      const int left = static_cast<int>(at);
-      line[i] = cubic_through(table + left - 1, at - static_cast<T>(left));
+    if (density == 0) {
+      const Index f1 = box.frequency(1, k1);
+      const T* table = values.data() + f1 * f1 + k2 * k2;
+      for (Index i = 0; i < half; ++i) line[i] = table[i * i];
+    } else {
+      const auto step = static_cast<T>(box.fundamental_per_mpc(0) * density);
+      const auto across = static_cast<T>(box.wavenumber_across_squared(k1, k2) * density * density);
+      const T* table = values.data();
+      for (int i = 0; i < half; ++i) {
+        const T along = static_cast<T>(i) * step;
+        const T at = std::max(T{1}, std::sqrt(across + along * along));
+        const int left = static_cast<int>(at);
+        line[i] = cubic_through(table + left - 1, at - static_cast<T>(left));
+      }
+      if (across == 0) line[0] = table[0];
     }
-    if (across_squared == 0) line[0] = at_zero;
-    for (int i = half; i < cells; ++i) line[i] = line[cells - i];
+    T* __restrict negative = line + half;
+    const T* positive = line + cells - half;
+    for (Index i = 0; i < cells - half; ++i) negative[i] = positive[-i];
   }
+
+ private:
+  static constexpr double max_entries = 0x1p22;
 };
 
 /// The factor by which each mode is multiplied: the product of the parts that are set.
@@ -79,12 +96,16 @@ struct Filter {
   /// Added to every cell of the result.
   double offset = 0;
 
-  /// Refuses a filter that was made for a smaller box.
+  /// Whether it only drops modes.
+  [[nodiscard]] bool is_sharp_cut() const {
+    return std::isfinite(max_k_per_mpc) && scale == 1 && offset == 0 && !inverse_laplacian &&
+           !imaginary && radial.empty() && along[0].empty() && along[1].empty() && along[2].empty();
+  }
+
+  /// Refuses a filter that was made for another box.
   void validate(const Box& box) const {
     require(max_k_per_mpc >= 0, "the filter's max_k_per_mpc is ", max_k_per_mpc);
-    require(radial.empty() || box.corner_per_mpc() * radial.density + 4 <
-                                  static_cast<double>(radial.values.size()),
-            "the filter's radial table ends before the grid's highest mode");
+    require(radial.empty() || radial.box == box, "the filter's radial table is for another box");
     for (int axis = 0; axis < 3; ++axis) {
       require(along[axis].empty() || std::ssize(along[axis]) == box.cells[axis], "the filter has ",
               along[axis].size(), " factors along an axis of ", box.cells[axis], " cells");
