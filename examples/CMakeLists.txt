@@ -1,5 +1,37 @@
+find_package(CLI11 2.3 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(indicators 2.3 REQUIRED)
 add_subdirectory(picture)
 
+# One-screen programs, built as a user's would be. The tests run each.
+function(reion_example name library)
+  reion_program(${name} SOURCES ${name}.cpp LIBRARIES ${library})
+  target_compile_options(${name} PRIVATE -O2)
+  add_test(NAME example_${name} COMMAND ${name})
+endfunction()
+
+foreach(name lightcone own_arrays own_model own_sources)
+  reion_example(${name} reion::reion)
+endforeach()
+
+add_library(reion_terminal STATIC)
+reion_sources(reion_terminal cli/progress_bar.cpp)
+target_link_libraries(reion_terminal PUBLIC reion_picture fmt::fmt PRIVATE indicators::indicators)
+
+if(REION_HDF5)
+  reion_program(reion_command
+    SOURCES cli/main.cpp cli/outputs.cpp cli/*_command*.cpp
+    LIBRARIES reion_terminal reion::hdf5 CLI11::CLI11)
+  set_target_properties(reion_command PROPERTIES OUTPUT_NAME reion)
+  # The command only parses and prints, so a light optimisation builds sooner and loses nothing.
+  target_compile_options(reion_command PRIVATE -O1)
+endif()
+
 if(REION_NN)
-  reion_program(train_mlp SOURCES train_mlp.cpp LIBRARIES reion::nn)
+  reion_example(train_mlp reion::nn)
+  reion_program(reion_demo SOURCES demo/*.cpp LIBRARIES reion_terminal reion::nn)
+  if(REION_HDF5)
+    # Building the command builds every library.
+    add_dependencies(reion_command reion_nn)
+  endif()
 endif()

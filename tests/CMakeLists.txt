@@ -4,7 +4,8 @@ find_package(Catch2 3 REQUIRED)
 function(reion_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   reion_program(${target} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES} Catch2::Catch2WithMain)
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE
+    ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
   target_compile_definitions(${target} PRIVATE REION_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
   # Tests spend their time in the library, so a light optimisation builds sooner and loses little.
   target_compile_options(${target} PRIVATE -O1)

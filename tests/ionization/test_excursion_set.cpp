@@ -1,3 +1,4 @@
+#include "demo/priors.hpp"
 #include "ionization/collapse_fit.hpp"
 #include "ionization/kernels.hpp"
 #include "reion/ionization/excursion_set.hpp"
@@ -5,9 +6,9 @@
 #include "reion/sources/constant_zeta.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
-#include "support/priors.hpp"
 
 using namespace reion;
+using namespace reion::demo;
 using namespace reion::test;
 
 static_assert(SlabModel<ExcursionSet<ConstantZeta>, double> && SnapshotModel<ExcursionSet<>>);

@@ -25,12 +25,22 @@ struct CoevalOptions {
   double redshift = 8;
   /// See `BrightnessOptions`.
   bool velocity_gradient = true;
+  /// Otherwise `brightness_mk` is left empty.
+  bool brightness = true;
 };
 
 template <Real T>
 [[nodiscard]] Coeval<T> simulate_coeval(const ModelOf<T>& model,
                                         const InitialConditions<T>& initial,
                                         const CoevalOptions& options, Workspace& workspace);
+
+/// Ionizes the user's own density, which the result takes over. The brightness
+/// uses `velocity_mpc_per_s` along the last axis if there is one.
+template <Real T>
+[[nodiscard]] Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology,
+                                       const Box& box, Field<T> density,
+                                       const CoevalOptions& options, Workspace& workspace,
+                                       std::optional<ViewOf<const T>> velocity_mpc_per_s = {});
 
 /// The memory that `simulate_coeval` needs besides the initial conditions.
 template <Real T>

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "reion/core/view.hpp"
@@ -18,6 +20,11 @@ struct Milestones {
   /// The duration of reionization, z25 - z75.
   [[nodiscard]] std::optional<double> delta_z() const {
     return z25 && z75 ? std::optional(*z25 - *z75) : std::nullopt;
+  }
+
+  /// All four, under the names that files and reports use.
+  [[nodiscard]] std::array<std::pair<const char*, std::optional<double>>, 4> named() const {
+    return {{{"z25", z25}, {"z50", z50}, {"z75", z75}, {"delta_z", delta_z()}}};
   }
 };
 

@@ -1,0 +1,109 @@
+/// `reion simulate` and `reion ionize`.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "cli/progress_bar.hpp"
+#include "reion/io/hdf5/read_field.hpp"
+
+namespace reion::cli {
+namespace {
+
+Configuration read_configuration(const ModelArguments& arguments) {
+  require(arguments.device == "cpu", "this build of reion has no CUDA back end");
+  Json json = read_json(arguments.configuration);
+  for (const std::string& assignment : arguments.overrides)
+    override_configuration(json, assignment);
+  return Configuration(json);
+}
+
+/// The configuration's precision, or else that of the input `field`, if there is one.
+bool settle_precision(Configuration& configuration, const std::string& field) {
+  const bool wide =
+      configuration.double_precision.value_or(!field.empty() && io::field_is_double(field));
+  configuration.resolved["precision"] = wide ? "double" : "float";
+  return wide;
+}
+
+template <Real T>
+std::optional<Field<T>> read_if_named(const std::string& name) {
+  return name.empty() ? std::nullopt : std::optional(io::read_field<T>(name));
+}
+
+template <Real T>
+Report simulate_in(Configuration& configuration, const Outputs& outputs, Workspace& workspace) {
+  const std::optional<Field<T>> linear = read_if_named<T>(configuration.linear_field);
+  if (linear) {
+    Shape cells = View<const T>(*linear).shape();
+    for (Index& side : cells) side /= configuration.density.refinement;
+    configuration.set_cells(cells);
+  }
+  if (auto& lightcone = configuration.lightcone) {
+    lightcone->keep_neutral_fraction = lightcone->keep_density = outputs.want_every_product();
+    lightcone->progress = progress_bar("lightcone");
+  }
+  Report report;
+  std::visit([&](const auto& product) { outputs.write(product, configuration, report); },
+             simulate<T>(configuration, workspace, linear));
+  return report;
+}
+
+template <Real T>
+Report ionize_in(Configuration& configuration, const std::string& density_name,
+                 const std::string& velocity_name, const Outputs& outputs, Workspace& workspace) {
+  Field<T> density;
+  if (density_name.empty()) {
+    require_memory("a box of " + to_string(configuration.box.cells) + " cells",
+                   coeval_bytes<T>(configuration.box));
+    density = make_field<T>(configuration.box.cells);
+    density.fill(0);
+  } else {
+    density = io::read_field<T>(density_name);
+    configuration.set_cells(View<const T>(density).shape());
+  }
+  const std::optional<Field<T>> velocity = read_if_named<T>(velocity_name);
+
+  Report report;
+  const AnyModel<T>& model = configuration.model.in_precision<T>();
+  if (model.reionization_redshift && model.density_redshift != configuration.redshift) {
+    const std::string note = fmt::format(
+        "the model expects the density at z_mean = {:g}, but was given the one at z = {:g}",
+        model.density_redshift, configuration.redshift);
+    report = {.json = {{"note", note}}, .text = "note: " + note + '\n'};
+  }
+  const CoevalOptions options{.redshift = configuration.redshift,
+                              .velocity_gradient = configuration.velocity_gradient,
+                              .brightness = outputs.want_every_product()};
+  outputs.write(ionize_density<T>(model, configuration.cosmology, configuration.box,
+                                  std::move(density), options, workspace, velocity),
+                configuration, report);
+  return report;
+}
+
+}  // namespace
+
+Report run_simulate(const ModelArguments& arguments, Workspace& workspace) {
+  Configuration configuration = read_configuration(arguments);
+  const Outputs outputs(arguments, MainArray::brightness, {configuration.linear_field});
+  const auto run = settle_precision(configuration, configuration.linear_field) ? simulate_in<double>
+                                                                               : simulate_in<float>;
+  return run(configuration, outputs, workspace);
+}
+
+Report run_ionize(const IonizeArguments& arguments, Workspace& workspace) {
+  Configuration configuration = read_configuration(arguments);
+  require(!configuration.lightcone,
+          "ionize needs the density's redshift, but the configuration has a lightcone: add --set "
+          "redshift=Z");
+  require(!arguments.density.empty(), "--density is empty");
+  const std::string density = arguments.density == "uniform" ? "" : arguments.density;
+  const Outputs outputs(arguments, MainArray::neutral_fraction, {density, arguments.velocity});
+  const auto run = settle_precision(configuration, density) ? ionize_in<double> : ionize_in<float>;
+  return run(configuration, density, arguments.velocity, outputs, workspace);
+}
+
+}  // namespace reion::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "reion/density/initial_conditions.hpp"
+#include "reion/pipeline/registry.hpp"
+#include "reion/signal/lightcone.hpp"
+
+namespace reion {
+
+/// Everything that defines a simulation, read from JSON and checked.
+struct Configuration {
+  Cosmology cosmology;
+  Box box;
+  std::uint64_t seed = 1;
+  /// Empty if the configuration leaves it to the input.
+  std::optional<bool> double_precision;
+  LagrangianOptions density;
+  /// The name of a linear density field that replaces the seed; empty for none.
+  std::string linear_field;
+  /// Of a coeval box, unless there is a lightcone.
+  double redshift = 8;
+  std::optional<LightconeOptions> lightcone;
+  bool velocity_gradient = true;
+  Model model;
+  /// The same configuration with every default written out.
+  Json resolved;
+
+  /// An unknown key is an error that suggests the nearest known one.
+  explicit Configuration(const Json& json, const Registry& registry = Registry::built_in());
+
+  /// Takes the shape of a user's field in place of `box.cells`.
+  void set_cells(const Shape& cells);
+};
+
+/// Applies "dotted.key=value" to a configuration. Setting its redshift removes its lightcone, and
+/// the reverse.
+void override_configuration(Json& json, std::string_view assignment);
+
+}  // namespace reion

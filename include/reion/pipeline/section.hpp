@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "reion/core/types.hpp"
+#include "reion/pipeline/json.hpp"
+
+namespace reion {
+
+/// One object of a configuration, being read. A key that is absent or null leaves its value at the
+/// default. Every value, given or not, is copied to the resolved configuration.
+class Section {
+ public:
+  /// `path` is the dotted prefix of this section's keys, for messages.
+  Section(const Json& given, Json& resolved, std::string path = "");
+
+  void read(const std::string& key, double& value);
+  void read(const std::string& key, int& value);
+  void read(const std::string& key, Index& value);
+  void read(const std::string& key, std::uint64_t& value);
+  void read(const std::string& key, bool& value);
+  void read(const std::string& key, std::string& value);
+  /// One number for all axes, or three.
+  void read(const std::string& key, Shape& value);
+  void read(const std::string& key, std::array<double, 3>& value);
+
+  /// The index of the given name, in any letter case, among `names`. The first is the default.
+  [[nodiscard]] std::size_t choose(const std::string& key, const std::vector<std::string>& names);
+
+  template <class Value>
+  [[nodiscard]] Value choose(const std::string& key,
+                             std::initializer_list<std::pair<const char*, Value>> choices) {
+    std::vector<std::string> names;
+    for (const auto& choice : choices) names.emplace_back(choice.first);
+    return choices.begin()[choose(key, names)].second;
+  }
+
+  /// Has `read` read the section under `key`, and refuses any key of it that was not asked for.
+  template <std::invocable<Section&> Read>
+  void within(const std::string& key, const Read& read) {
+    Section section = open(key);
+    read(section);
+    section.refuse_unknown_keys();
+  }
+
+  /// Whether the key is given. Asking makes it a known key.
+  [[nodiscard]] bool has(const std::string& key) { return find(key) != nullptr; }
+
+  /// Names the first key that nothing asked for, and the known key that is most like it.
+  void refuse_unknown_keys() const;
+
+ private:
+  [[nodiscard]] const Json* find(const std::string& key);
+  [[nodiscard]] Section open(const std::string& key);
+  template <class Value>
+  void read_value(const std::string& key, Value& value);
+
+  const Json* given_;
+  Json* resolved_;
+  std::string path_;
+  std::vector<std::string> known_;
+};
+
+}  // namespace reion

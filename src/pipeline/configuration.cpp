@@ -1,0 +1,103 @@
+#include "reion/pipeline/configuration.hpp"
+
+#include <algorithm>
+
+#include "reion/io/text_table.hpp"
+
+namespace reion {
+namespace {
+
+PowerTable read_power_table(Section& section, double h) {
+  std::string file;
+  PowerTable table;
+  section.read("file", file);
+  // Boltzmann codes write h units and we use none, so neither is a safe default.
+  const bool has_units = section.has("units");
+  const double length_mpc = section.choose<double>("units", {{"mpc", 1}, {"mpc_per_h", 1 / h}});
+  section.read("rescale_to_sigma_8", table.rescale_to_sigma_8);
+  section.refuse_unknown_keys();
+  require(!file.empty() && has_units,
+          R"(cosmology.power_table needs a "file", and "units" of "mpc" or "mpc_per_h")");
+
+  auto columns = io::read_text_table(file).columns;
+  require(columns.size() == 2, file, " has ", columns.size(),
+          " columns, but must have two: k and P(k)");
+  if (columns[0].front() > columns[0].back()) {
+    for (std::vector<double>& column : columns) std::ranges::reverse(column);
+  }
+  for (const double k : columns[0]) table.k_per_mpc.push_back(k / length_mpc);
+  for (const double power : columns[1]) table.power_mpc3.push_back(power * std::pow(length_mpc, 3));
+  return table;
+}
+
+Cosmology read_cosmology(Section& root) {
+  CosmologyParameters parameters;
+  std::optional<PowerTable> table;
+  root.within("cosmology", [&](Section& section) {
+    section.read("h", parameters.h);
+    section.read("omega_m", parameters.omega_m);
+    section.read("omega_b", parameters.omega_b);
+    section.read("sigma_8", parameters.sigma_8);
+    section.read("n_s", parameters.n_s);
+    if (section.has("power_table")) {
+      section.within("power_table",
+                     [&](Section& inner) { table = read_power_table(inner, parameters.h); });
+    }
+  });
+  return Cosmology(parameters, table);
+}
+
+}  // namespace
+
+Configuration::Configuration(const Json& json, const Registry& registry) {
+  Section root(json, resolved);
+  cosmology = read_cosmology(root);
+  root.within("box", [&](Section& section) {
+    section.read("cells", box.cells);
+    section.read("length_mpc", box.length_mpc);
+  });
+  root.read("seed", seed);
+  if (root.has("precision")) double_precision = root.choose("precision", {"float", "double"}) == 1;
+  root.within("density", [&](Section& section) {
+    section.read("order", density.order);
+    section.read("refinement", density.refinement);
+    if (section.has("linear_field")) section.read("linear_field", linear_field);
+  });
+  root.read("velocity_gradient", velocity_gradient);
+  if (const bool coeval = root.has("redshift"); root.has("lightcone")) {
+    require(!coeval,
+            R"(the configuration has both "redshift" and "lightcone", but can have only one)");
+    root.within("lightcone", [&](Section& section) {
+      LightconeOptions& options = lightcone.emplace();
+      section.read("z_min", options.z_min);
+      section.read("z_max", options.z_max);
+      section.read("step", options.step);
+      section.read("whole_boxes", options.whole_boxes);
+      options.velocity_gradient = velocity_gradient;
+    });
+  } else {
+    root.read("redshift", redshift);
+  }
+  model = registry.models.read(root, "model", registry);
+  root.refuse_unknown_keys();
+
+  box.validate();
+  density.validate();
+  require_redshift("redshift", redshift);
+}
+
+void Configuration::set_cells(const Shape& cells) {
+  box.cells = cells;
+  box.validate();
+  resolved["box"]["cells"] = cells;
+}
+
+void override_configuration(Json& json, std::string_view assignment) {
+  set_value(json, assignment);
+  if (assignment.ends_with("=null")) return;
+  if (assignment.starts_with("redshift=")) json.erase("lightcone");
+  if (assignment.starts_with("lightcone=") || assignment.starts_with("lightcone."))
+    json.erase("redshift");
+}
+
+}  // namespace reion

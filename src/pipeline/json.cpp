@@ -1,0 +1,61 @@
+#include "reion/pipeline/json.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "reion/core/error.hpp"
+#include "reion/io/input_file.hpp"
+
+namespace reion {
+namespace {
+
+constexpr int max_depth = 64;
+constexpr std::size_t max_bytes = std::size_t{1} << 20U;
+
+}  // namespace
+
+Json parse_json(std::string_view text, std::string_view name) {
+  require(text.size() <= max_bytes, name, " is larger than the 1 MB that a configuration may be");
+  std::vector<std::set<std::string>> keys;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& item) {
+    require(depth <= max_depth, name, " is nested more than ", max_depth, " levels deep");
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key) {
+      require(keys.back().insert(item.get<std::string>()).second, name, " gives the key ", item,
+              " twice");
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    fail(name, " is not valid JSON in UTF-8:", cause.substr(cause.find(']') + 1));
+  }
+}
+
+Json read_json(const std::filesystem::path& path) {
+  return parse_json(io::read_file(path), path.string());
+}
+
+void set_value(Json& json, std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  require(equals != std::string_view::npos && equals > 0, "\"", assignment,
+          "\" is not of the form dotted.key=value");
+  const std::string key(assignment.substr(0, equals));
+  const std::string value(assignment.substr(equals + 1));
+  require(std::ranges::count(key, '.') < max_depth, "a key has more than ", max_depth, " parts");
+  Json* target = &json;
+  std::istringstream parts(key);
+  for (std::string part; std::getline(parts, part, '.');) {
+    require(target->is_object() || target->is_null(), "cannot set ", key, ": what lies above ",
+            part, " is not a section");
+    target = &(*target)[part];
+  }
+  *target = Json::accept(value) ? parse_json(value, key) : Json(value);
+}
+
+}  // namespace reion
