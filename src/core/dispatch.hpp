@@ -5,6 +5,6 @@
 /// which the compiler vectorises for each set.
 
 /// The body of a function that forwards to the best build of the template `kernel`.
-#define REION_DISPATCH(kernel, ...)  \
-  HWY_EXPORT_T(Builds, kernel);      \
+#define REION_DISPATCH(kernel, ...) \
+  HWY_EXPORT_T(Builds, kernel);     \
   return HWY_DYNAMIC_DISPATCH_T(Builds)(__VA_ARGS__)

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <list>
 #include <mutex>
@@ -75,17 +76,32 @@ void Workspace::parallel_for(Index count, const std::function<void(Index, int)>&
     for (Index index = 0; index < count; ++index) task(index, 0);
     return;
   }
+  // Each thread starts on its own share, so that successive loops find their cells in its cache,
+  // and then helps with what is left of the others'.
+  struct alignas(128) Share {
+    std::atomic<Index> next;
+    Index end;
+  };
+  std::vector<Share> shares(threads_);
+  for (int thread = 0; thread < threads_; ++thread) {
+    shares[thread].next = count * thread / threads_;
+    shares[thread].end = count * (thread + 1) / threads_;
+  }
   std::exception_ptr error;
   Index first_failure = count;
-#pragma omp parallel for num_threads(threads_) schedule(dynamic)
-  for (Index index = 0; index < count; ++index) {
-    try {
-      task(index, omp_get_thread_num());
-    } catch (...) {
+#pragma omp parallel num_threads(threads_)
+  for (int turn = 0, thread = omp_get_thread_num(); turn < threads_; ++turn) {
+    Share& share = shares[(thread + turn) % threads_];
+    while (share.next.load(std::memory_order_relaxed) < share.end) {
+      const Index index = share.next.fetch_add(1, std::memory_order_relaxed);
+      try {
+        if (index < share.end) task(index, thread);
+      } catch (...) {
 #pragma omp critical(reion_task_error)
-      if (index < first_failure) {
-        first_failure = index;
-        error = std::current_exception();
+        if (index < first_failure) {
+          first_failure = index;
+          error = std::current_exception();
+        }
       }
     }
   }

@@ -143,30 +143,40 @@ class RowDeposit {
         }
       }
     }
-    const T spread = particles_.spread;
-    for (int axis = 0; axis < 3; ++axis) {
-      const T* shifts = rotated(axis);
-      const Window window = windows[axis];
-      // `beyond` holds the share past each offset in turn. The window starts where every ramp is
-      // straight.
-      T* ramp = moved(axis);
-      for (Index n = 0; n + 1 < window.count; ++n) {
-        T* HWY_RESTRICT here = shares(axis, n);
-        T* HWY_RESTRICT beyond = shares(axis, n + 1);
-        const auto offset = static_cast<T>(window.first + n);
-#pragma omp simd
-        for (Index i = 0; i < count; ++i) {
-          const T next = deposit_ramp(shifts[i] - offset - 1, spread);
-          beyond[i] = (n == 0 ? shifts[i] - offset : ramp[i]) - next;
-          here[i] = (n == 0 ? 1 : here[i]) - beyond[i];
-          ramp[i] = next;
-        }
-      }
+    find_shares_along<0>(windows[0], count);
+    find_shares_along<1>(windows[1], count);
+    find_shares_along<2>(windows[2], count);
+  }
+
+  /// The shares along axis 2 include the particles' masses. Common window sizes are unrolled, which
+  /// lets the loop over particles vectorise.
+  template <int Axis, int Size = 2>
+  void find_shares_along(Window window, Index count) const {
+    if constexpr (Size < widest_window) {
+      if (window.count > Size)
+        return find_shares_along < Axis,
+               Size<6 ? Size + 1 : std::min(Size + 3, int{widest_window})>(window, count);
     }
-    for (Index n = 0; n < windows[2].count; ++n) {
-      T* HWY_RESTRICT weighted = shares(2, n);
-      const T* masses = rotated(3);
-      for (Index i = 0; i < count; ++i) weighted[i] *= masses[i];
+    const T* shifts = rotated(Axis);
+    const T* masses = rotated(3);
+    T* HWY_RESTRICT result = shares(Axis, 0);
+    const Index pitch = pitch_;
+    const T spread = particles_.spread;
+    const auto first = static_cast<T>(window.first);
+#pragma omp simd
+    for (Index i = 0; i < count; ++i) {
+      const T mass = Axis == 2 ? masses[i] : 1;
+      // The window starts where every ramp is straight, and ends where every ramp is zero.
+      const T shift = shifts[i] - first;
+      T ramp = shift;
+      T remaining = 1;
+#pragma GCC unroll 16
+      for (int n = 0; n < Size; ++n) {
+        const T next = n + 2 < Size ? deposit_ramp(shift - static_cast<T>(n + 1), spread) : 0;
+        result[n * pitch + i] = mass * (remaining - (ramp - next));
+        remaining = ramp - next;
+        ramp = next;
+      }
     }
   }
 

@@ -86,9 +86,11 @@ class Descent {
   /// Replaces the roots by those of `radius`, and returns the mean of f/f̄.
   double evaluate(double radius, Verdict<T> previous) {
     const CollapseFit<T> fit = fit_collapse<T>(ladder_.population, radius);
-    std::vector<double> sums(planes_.count);
+    // A cache line apart, since threads add to them all the time.
+    constexpr Index spacing = 16;
+    std::vector<double> sums(planes_.count * spacing);
     const auto take = [&](const CellRun<T>& run) {
-      sums[run.plane] +=
+      sums[run.plane * spacing] +=
           next_radius(previous, fit, run.values, roots_.view().plane(run.plane) + run.offset,
                       marks_.view().plane(run.plane) + run.offset, run.count);
     };

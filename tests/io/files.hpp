@@ -15,7 +15,7 @@
 
 #include "reion/core/field.hpp"
 
-namespace reion::testing {
+namespace reion::test {
 
 /// A new empty folder, removed with all it holds.
 class TemporaryFolder {
@@ -73,4 +73,4 @@ template <class T>
   return field;
 }
 
-}  // namespace reion::testing
+}  // namespace reion::test

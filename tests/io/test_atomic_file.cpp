@@ -7,7 +7,7 @@
 
 using namespace reion;
 using namespace reion::io;
-using namespace reion::testing;
+using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("An atomic file replaces an older one only when committed") {

@@ -8,7 +8,7 @@
 
 using namespace reion;
 using namespace reion::io;
-using namespace reion::testing;
+using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("A table reads the same however it was saved") {

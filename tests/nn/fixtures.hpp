@@ -4,7 +4,7 @@
 
 #include "reion/nn/nn.hpp"
 
-namespace reion::testing {
+namespace reion::test {
 
 [[nodiscard]] inline nn::Tensor random_tensor(const nn::Extents& shape, std::uint64_t stream) {
   nn::Tensor tensor(shape);
@@ -54,4 +54,4 @@ struct Sine {
   }
 };
 
-}  // namespace reion::testing
+}  // namespace reion::test

@@ -10,7 +10,7 @@
 
 using namespace reion;
 using namespace reion::nn;
-using namespace reion::testing;
+using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinAbs;
 

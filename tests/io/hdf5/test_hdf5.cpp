@@ -12,7 +12,7 @@
 
 using namespace reion;
 using namespace reion::io;
-using namespace reion::testing;
+using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 
 namespace {

@@ -11,7 +11,7 @@
 
 using namespace reion;
 using namespace reion::picture;
-using namespace reion::testing;
+using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 
 namespace {

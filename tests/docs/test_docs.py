@@ -1,0 +1,44 @@
+"""The manual's examples are run here, or are parts of programs that the build runs."""
+
+import re
+import shlex
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@each_page
+def test_cpp_comes_from_an_example(page):
+    programs = [path.read_text() for path in ROOT.glob("examples/*.c*")]
+    for code in blocks(page, "cpp"):
+        forms = [code, textwrap.indent(code, "  ")]
+        assert any(form in program for program in programs for form in forms), code
+
+
+@each_page
+def test_commands_configurations_and_python_run(reion, page):
+    (reion.folder / "examples").symlink_to(ROOT / "examples")
+    for script in blocks(page, "sh"):
+        for line in re.findall(r"^\./run reion (.*)", script.replace("\\\n", ""), re.MULTILINE):
+            done = reion.run(*shlex.split(line, comments=True))
+            assert done.returncode == 0, done.stderr
+    for configuration in blocks(page, "jsonc"):
+        Path("config.json").write_text(configuration)
+        assert reion("simulate", "config.json", "--set", "box.cells=12")["shape"][0] == 12
+    for program in blocks(page, "python"):
+        exec(program, {})
+
+
+@each_page
+def test_links_lead_to_files(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
