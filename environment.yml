@@ -28,6 +28,7 @@ dependencies:
   - numpy=2
   - h5py=3
   - pytest=8
+  - clang-22 # Its headers, for clang-tidy.
   - clang-format=22
   - clang-tools=22
   - ruff=0.15

@@ -1,12 +1,12 @@
 /// Times one benchmark case, for bench.py: `reion_bench NAME --threads N`, or `reion_bench --list`.
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <functional>
 #include <iostream>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
@@ -94,19 +94,28 @@ std::vector<std::pair<std::string, Setup>> cases() {
   return all;
 }
 
+/// Linux's record of the most memory that was resident since it was last cleared.
+void clear_peak() { std::ofstream("/proc/self/clear_refs") << 5; }
+
+Index peak_mb() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (Index kb = 0; word == "VmHWM:" && status >> kb) return kb / 1024;
+  }
+  return 0;
+}
+
 /// Repeats `work` at least twice and for about three seconds.
 void report(const Work& work) {
   std::vector<double> seconds;
-  for (double total = 0; seconds.size() < 2 || total < 3; total += seconds.back()) {
+  while (seconds.size() < 2 || std::reduce(seconds.begin(), seconds.end()) < 3) {
     const auto start = std::chrono::steady_clock::now();
     work();
     seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   std::cout << R"({"seconds": )" << std::ranges::min(seconds) << R"(, "first_seconds": )"
-            << seconds.front() << R"(, "peak_mb": )" << usage.ru_maxrss / 1024 << "}\n";
+            << seconds.front() << R"(, "peak_mb": )" << peak_mb() << "}\n";
 }
 
 }  // namespace
@@ -125,6 +134,7 @@ int main(int argc, char** argv) try {
     const Work work = setup(workspace);
     // So that the first call pays for its own scratch memory, as a user's does.
     workspace.trim();
+    clear_peak();
     report(work);
     return 0;
   }

@@ -8,7 +8,9 @@ function(reion_sources target)
     $<$<BOOL:${REION_WERROR}>:-Werror>)
   if(REION_SANITIZE)
     target_compile_options(${target} PRIVATE
-      -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+      -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+      # Under the sanitizers GCC raises this falsely inside <regex>.
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
 endfunction()

@@ -29,6 +29,7 @@ endif()
 
 if(REION_NN)
   reion_example(train_mlp reion::nn)
+  reion_example(own_layer reion::nn)
   reion_program(reion_demo SOURCES demo/*.cpp LIBRARIES reion_terminal reion::nn)
   if(REION_HDF5)
     # Building the command builds every library.

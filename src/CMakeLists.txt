@@ -1,7 +1,7 @@
 find_package(xtensor 0.27 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(FFTW REQUIRED)
-find_package(hwy 1.2 REQUIRED)
+find_package(hwy 1.2 REQUIRED GLOBAL)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 # Only Boost's headers are used, and packages of them alone carry no CMake configuration.
 find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp REQUIRED)

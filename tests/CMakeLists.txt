@@ -15,7 +15,7 @@ endfunction()
 reion_test(test_reion
   SOURCES core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
           statistics/*.cpp io/*.cpp pipeline/*.cpp support/*.cpp
-  LIBRARIES reion::reion)
+  LIBRARIES reion::reion hwy::hwy)
 
 if(REION_HDF5)
   reion_test(test_hdf5 SOURCES io/hdf5/*.cpp LIBRARIES reion::hdf5 HighFive::Include HDF5::HDF5)

@@ -40,7 +40,8 @@ template <Real T>
 void inverse_plane(const KeptModes<T>& kept, const Shape& cells, Index plane,
                    const BatchTransform<T>& along1, const BatchTransform<T>& along2,
                    FftBuffers<T> buffers, const CellSink<T>& sink) {
-  const auto [n0, n1, n2] = cells;
+  const Index n1 = cells[1];
+  const Index n2 = cells[2];
   const Index pairs = FftBuffers<T>::pairs(cells);
   const Index pair_pitch = line_pitch(pairs);
   const Index pitch = line_pitch(n1);

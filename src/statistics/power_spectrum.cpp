@@ -33,7 +33,9 @@ template <Real T>
 void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
                const std::vector<double>& edges, double* scratch, BinSums* sums) {
   const Box& box = first.box();
-  const auto [n0, n1, n2] = box.cells;
+  const Index n0 = box.cells[0];
+  const Index n1 = box.cells[1];
+  const Index n2 = box.cells[2];
   const auto half = static_cast<int>(n0 / 2 + 1);
   double* HWY_RESTRICT power = scratch;
   double* HWY_RESTRICT k = scratch + n0;
