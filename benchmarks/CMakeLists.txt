@@ -1,1 +1,2 @@
-reion_program(reion_bench SOURCES *.cpp LIBRARIES reion::reion)
+reion_program(reion_bench SOURCES cases.cpp LIBRARIES reion::reion)
+reion_program(reion_bench_gpu SOURCES gpu.cpp LIBRARIES reion::reion)

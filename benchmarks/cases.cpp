@@ -1,38 +1,35 @@
 /// Times one benchmark case, for bench.py: `reion_bench NAME --threads N`, or `reion_bench --list`.
 
 #include <algorithm>
-#include <chrono>
+
 #include <fstream>
 #include <functional>
 #include <iostream>
 #include <memory>
-#include <numeric>
+
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "reion/density/perturb.hpp"
 #include "reion/ionization/excursion_set.hpp"
 #include "reion/ionization/ionize.hpp"
 #include "reion/ionization/zreion.hpp"
 #include "reion/signal/lightcone.hpp"
 #include "reion/sources/constant_zeta.hpp"
 #include "reion/statistics/power_spectrum.hpp"
+#include "timing.hpp"
 
 namespace {
 
 using namespace reion;
+using namespace reion::bench;
 using Work = std::function<void()>;
 /// Prepares a case's inputs, which is not timed, and returns its work.
 using Setup = std::function<Work(Workspace&)>;
 
-constexpr double redshift = 8;
-
-Box box_of(Index cells) { return Box::cube(cells, 3.90625 * static_cast<double>(cells)); }
-
-Field<float> density_from_seed(const Box& box, Workspace& workspace) {
+Field<float> new_density(const Box& box, Workspace& workspace) {
   Field<float> density = make_field<float>(box.cells);
-  perturb(InitialConditions<float>(Cosmology{}, box, 1, workspace), redshift, density, workspace);
+  density_from_seed(box, density, workspace);
   return density;
 }
 
@@ -49,7 +46,7 @@ Setup lightcone(const AnyModel<float>& model, Index cells) {
 Setup on_density(const std::function<void(Snapshot<float>&, View<float>)>& work) {
   return [=](Workspace& workspace) -> Work {
     const Box box = box_of(256);
-    return [=, &workspace, density = density_from_seed(box, workspace),
+    return [=, &workspace, density = new_density(box, workspace),
             output = make_field<float>(box.cells)]() mutable {
       Snapshot snapshot(Cosmology{}, box, redshift, density, workspace);
       work(snapshot, output);
@@ -59,7 +56,7 @@ Setup on_density(const std::function<void(Snapshot<float>&, View<float>)>& work)
 
 Work power(Workspace& workspace) {
   const Box box = box_of(256);
-  return [=, &workspace, field = density_from_seed(box, workspace)] {
+  return [=, &workspace, field = new_density(box, workspace)] {
     std::ignore = power_spectrum(field, box, WavenumberBins::logarithmic(box, 15), workspace);
   };
 }
@@ -85,7 +82,7 @@ std::vector<std::pair<std::string, Setup>> cases() {
                      }));
   }
   all.emplace_back("initial_conditions", [](Workspace& workspace) -> Work {
-    return [&] { density_from_seed(box_of(256), workspace); };
+    return [&] { new_density(box_of(256), workspace); };
   });
   all.emplace_back("zreion", on_density([](auto& snapshot, auto output) {
                      Zreion{}.reionization_redshift(snapshot, output);
@@ -107,13 +104,7 @@ Index peak_mb() {
 
 /// Repeats `work` at least twice and for about three seconds.
 void report(const Work& work) {
-  std::vector<double> seconds;
-  while (seconds.size() < 2 || std::reduce(seconds.begin(), seconds.end()) < 3) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    seconds.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
+  const std::vector<double> seconds = time_calls(work, 2, 3);
   std::cout << R"({"seconds": )" << std::ranges::min(seconds) << R"(, "first_seconds": )"
             << seconds.front() << R"(, "peak_mb": )" << peak_mb() << "}\n";
 }

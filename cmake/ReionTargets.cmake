@@ -4,8 +4,8 @@ function(reion_sources target)
   target_sources(${target} PRIVATE ${sources})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-    $<$<BOOL:${REION_WERROR}>:-Werror>)
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers>)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${REION_WERROR})
   if(REION_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

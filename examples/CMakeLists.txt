@@ -14,6 +14,11 @@ foreach(name lightcone own_arrays own_model own_sources)
   reion_example(${name} reion::reion)
 endforeach()
 
+if(REION_CUDA)
+  reion_example(own_gpu_arrays "reion::reion;CUDA::cudart_static")
+  set_tests_properties(example_own_gpu_arrays PROPERTIES SKIP_RETURN_CODE 4)
+endif()
+
 add_library(reion_terminal STATIC)
 reion_sources(reion_terminal cli/progress_bar.cpp)
 target_link_libraries(reion_terminal PUBLIC reion_picture fmt::fmt PRIVATE indicators::indicators)

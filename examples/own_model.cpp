@@ -8,6 +8,9 @@ struct DensestFirst {
   double z_mean = 8;
   double radius_mpc = 5;
 
+  /// It touches cells only through the library.
+  static constexpr bool runs_on_gpu = true;
+
   double density_redshift() const { return z_mean; }
 
   void reionization_redshift(reion::Snapshot<float>& snapshot, reion::View<float> z_re) const {

@@ -15,10 +15,21 @@ target_link_libraries(reion
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.
-target_compile_options(reion PRIVATE -fno-math-errno -fno-trapping-math)
+target_compile_options(reion PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno -fno-trapping-math>)
 # Kernels are built for AVX-512, AVX2 and the baseline (SSE2 or NEON), and chosen at run time.
 target_compile_definitions(reion PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_ALL_SVE|HWY_NEON_BF16)")
+
+target_compile_definitions(reion PUBLIC $<BUILD_INTERFACE:REION_WITH_CUDA=$<BOOL:${REION_CUDA}>>)
+if(REION_CUDA)
+  find_package(CUDAToolkit 12 REQUIRED GLOBAL)
+  file(GLOB kernels CONFIGURE_DEPENDS */*.cu)
+  target_sources(reion PRIVATE ${kernels})
+  target_compile_features(reion PRIVATE cuda_std_20)
+  # Kernels call the library's constexpr functions, so the physics needs no CUDA annotations.
+  target_compile_options(reion PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  target_link_libraries(reion PRIVATE CUDA::cufft CUDA::cudart_static)
+endif()
 
 if(REION_HDF5)
   add_subdirectory(io/hdf5)

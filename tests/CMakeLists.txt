@@ -1,4 +1,5 @@
 find_package(Catch2 3 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # One program per library. Cases tagged [slow] are left out of the sanitizer run.
 function(reion_test target)
@@ -14,8 +15,14 @@ endfunction()
 
 reion_test(test_reion
   SOURCES core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
-          statistics/*.cpp io/*.cpp pipeline/*.cpp support/*.cpp
-  LIBRARIES reion::reion hwy::hwy)
+          statistics/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp support/*.cpp
+  LIBRARIES reion::reion hwy::hwy OpenMP::OpenMP_CXX)
+
+if(REION_CUDA)
+  # Catch2 exits with 4 when it has skipped every case, as it does with no GPU.
+  add_test(NAME test_on_gpu COMMAND test_reion [device])
+  set_tests_properties(test_on_gpu PROPERTIES ENVIRONMENT REION_TEST_DEVICE=cuda SKIP_RETURN_CODE 4)
+endif()
 
 if(REION_HDF5)
   reion_test(test_hdf5 SOURCES io/hdf5/*.cpp LIBRARIES reion::hdf5 HighFive::Include HDF5::HDF5)
@@ -26,7 +33,6 @@ if(TARGET reion_picture)
 endif()
 
 if(REION_NN)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
   reion_test(test_nn SOURCES nn/*.cpp LIBRARIES reion::nn OpenMP::OpenMP_CXX)
 endif()
 

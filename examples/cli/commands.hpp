@@ -22,7 +22,6 @@ struct ModelArguments {
   std::vector<std::string> overrides;
   std::string output;
   std::string picture;
-  std::string device = "cpu";
 };
 
 struct IonizeArguments : ModelArguments {

@@ -25,8 +25,6 @@ void add_model_options(CLI::App& command, ModelArguments& arguments) {
       ->type_name("OUT");
   command.add_option("--picture", arguments.picture, "Draw a slice of each field")
       ->type_name("PNG");
-  command.add_option("--device", arguments.device, "Where to compute")
-      ->check(CLI::IsMember({"cpu", "cuda"}));
 }
 
 void add_power_options(CLI::App& command, PowerArguments& arguments) {
@@ -57,6 +55,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", std::string(version()));
   int threads = 0;
   bool json = false;
+  std::string device = "cpu";
   std::function<Report(Workspace&)> chosen;
   const auto add_command = [&](const char* name, const char* purpose, const char* example,
                                auto function, const auto& arguments) -> CLI::App& {
@@ -64,6 +63,8 @@ int run(int argc, char** argv) {
     command->footer(std::string("Example: reion ") + name + ' ' + example);
     command->add_option("--threads", threads, "Default: every core")
         ->check(CLI::Range(1, Workspace::max_threads));
+    command->add_option("--device", device, "Where to compute")
+        ->check(CLI::IsMember({"cpu", "cuda"}));
     command->add_flag("--json", json, "Print one JSON object and nothing else");
     command->callback([&, function] { chosen = std::bind_front(function, std::cref(arguments)); });
     return *command;
@@ -100,7 +101,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_input;
   }
-  Workspace workspace(threads);
+  Workspace workspace = device == "cuda" ? Workspace(Cuda{}) : Workspace(threads);
   const Report report = chosen(workspace);
   std::cout << (json ? report.json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'
                      : report.text);

@@ -14,7 +14,6 @@ namespace reion::cli {
 namespace {
 
 Configuration read_configuration(const ModelArguments& arguments) {
-  require(arguments.device == "cpu", "this build of reion has no CUDA back end");
   Json json = read_json(arguments.configuration);
   for (const std::string& assignment : arguments.overrides)
     override_configuration(json, assignment);

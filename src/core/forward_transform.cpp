@@ -2,6 +2,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/fft_layout.hpp"
+#include "core/gpu.hpp"
 #include "core/thread_scratch.hpp"
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
@@ -86,25 +87,10 @@ void transform_plane(View<const T> field, Index plane, const BatchTransform<T>& 
   REION_DISPATCH(forward_plane<T>, field, plane, along2, along1, buffers, spectrum);
 }
 
-}  // namespace
-
 template <Real T>
-Spectrum<T>::Spectrum(const Box& box, Workspace& workspace)
-    : box_(box),
-      line_stride_(line_pitch(box.cells[0])),
-      // A sheet also has room for itself before the last pass, as [plane][k₁].
-      sheet_stride_(line_pitch(std::max(round_up(box.cells[1], batch_lines) * line_stride_,
-                                        box.cells[0] * line_pitch(box.cells[1])))) {
-  box.validate();
-  modes_ = workspace.borrow<std::complex<T>>(sheets() * sheet_stride_);
-}
-
-template <Real T>
-Spectrum<T> forward_transform(View<const T> field, const Box& box, Workspace& workspace) {
-  require_shape("the field", field.shape(), box.cells);
-  Spectrum<T> spectrum(box, workspace);
-  const Contiguous<T> cells(field, workspace);
-  const Shape& n = box.cells;
+void transform_into(View<const T> field, Spectrum<T>& spectrum, Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, forward_transform(field, spectrum, workspace));
+  const Shape& n = field.shape();
   const auto plan = [&](Index length, BatchLayout input, BatchLayout output) -> auto& {
     return workspace.plans().get<T>({length, -1, input, output});
   };
@@ -114,7 +100,7 @@ Spectrum<T> forward_transform(View<const T> field, const Box& box, Workspace& wo
   const auto& along1 = plan(n[1], BatchLayout::rows(n[1]), BatchLayout::rows(n[1]));
   ThreadScratch<std::complex<T>> buffers(FftBuffers<T>::size(n), workspace);
   workspace.parallel_for(n[0], [&](Index plane, int thread) {
-    transform_plane<T>(cells.view(), plane, along2, along1, {buffers[thread], n}, spectrum);
+    transform_plane<T>(field, plane, along2, along1, {buffers[thread], n}, spectrum);
   });
 
   const Index pitch = line_pitch(n[1]);
@@ -125,6 +111,31 @@ Spectrum<T> forward_transform(View<const T> field, const Box& box, Workspace& wo
     std::copy_n(spectrum.line(0, k2), n[0] * pitch, sheet);
     for (Index k1 = 0; k1 < n[1]; k1 += batch_lines) along0(sheet + k1, spectrum.line(k1, k2));
   });
+}
+
+}  // namespace
+
+template <Real T>
+Spectrum<T>::Spectrum(const Box& box, Workspace& workspace) : box_(box) {
+  box.validate();
+  const auto [n0, n1, n2] = box.cells;
+  if (workspace.on_gpu()) {
+    strides_ = {n1 * sheets(), sheets(), 1};
+    modes_ = workspace.borrow<std::complex<T>>(n0 * strides_[0]);
+  } else {
+    // A sheet also has room for itself before the last pass, as [plane][k₁].
+    strides_ = {
+        1, line_pitch(n0),
+        line_pitch(std::max(round_up(n1, batch_lines) * line_pitch(n0), n0 * line_pitch(n1)))};
+    modes_ = workspace.borrow<std::complex<T>>(sheets() * strides_[2]);
+  }
+}
+
+template <Real T>
+Spectrum<T> forward_transform(View<const T> field, const Box& box, Workspace& workspace) {
+  require_shape("the field", field.shape(), box.cells);
+  Spectrum<T> spectrum(box, workspace);
+  transform_into(Contiguous<T>(field, workspace).view(), spectrum, workspace);
   return spectrum;
 }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 #include <vector>
 
 #include "core/dispatch.hpp"
+#include "core/gpu.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/grid.cpp"
@@ -72,7 +74,11 @@ void transpose_plane(View<const T> from, View<T> to, Index i) {
 }
 
 template <Real T>
-[[noreturn]] void refuse_values(std::string_view name, View<const T> field) {
+[[noreturn]] void refuse_values(std::string_view name, View<const T> anywhere,
+                                const Workspace& workspace) {
+  std::vector<T> cells(anywhere.size());
+  const View<T> field(cells.data(), anywhere.shape());
+  copy(anywhere, field, workspace);
   const auto [n0, n1, n2] = field.shape();
   for (Index cell = 0; cell < field.size(); ++cell) {
     const Index i = cell / (n1 * n2);
@@ -85,12 +91,53 @@ template <Real T>
   fail(name, " has values so large that their sum overflows");
 }
 
+/// Copies between the host and a GPU, in one transfer in the order of the host's memory.
+template <Real T>
+void copy_across(View<const T> from, View<T> to, bool upward, const Workspace& workspace) {
+  if constexpr (gpu::built) {
+    const std::array axes = memory_order(to.shape(), upward ? from.strides() : to.strides());
+    from = from.permuted(axes);
+    to = to.permuted(axes);
+    std::vector<T> on_host;
+    Scratch<T> on_device;
+    const auto packed = [&](bool device) {
+      if (device) on_device = workspace.borrow<T>(to.size());
+      if (!device) on_host.resize(to.size());
+      return View<T>(device ? on_device.get() : on_host.data(), to.shape());
+    };
+    if (!from.is_contiguous()) {
+      const View<T> source = packed(!upward);
+      copy(from, source, workspace);
+      from = source;
+    }
+    const View<T> target = to.is_contiguous() ? to : packed(upward);
+    gpu::transfer(target.data(), from.data(), to.size() * sizeof(T), workspace);
+    if (!to.is_contiguous()) copy<T>(target, to, workspace);
+  }
+}
+
+/// Its `mean` is the sum.
+template <Real T>
+FieldSummary summarise_cells(View<const T> cells, const Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, summarise_run(cells.data(), cells.size(), workspace));
+  std::vector<FieldSummary> planes(cells.shape()[0]);
+  workspace.parallel_for(cells.shape()[0], [&](Index i, int) {
+    planes[i] = summarise_plane(cells.plane(i), cells.plane_size());
+  });
+  return std::accumulate(planes.begin(), planes.end(), MergeSummaries::identity, MergeSummaries{});
+}
+
 }  // namespace
 
 template <Real T>
 void copy(ViewOf<const T> from, View<T> to, const Workspace& workspace) {
   require_shape("the copy", to.shape(), from.shape());
+  const bool reached = workspace.reaches(to.data());
+  if (reached != workspace.reaches(from.data())) return copy_across(from, to, reached, workspace);
   std::array axes = memory_order(to.shape(), to.strides());
+  if (reached) {
+    REION_RETURN_ON_GPU(workspace, copy(from.permuted(axes), to.permuted(axes), workspace));
+  }
   const int fastest_source = memory_order(from.shape(), from.strides())[2];
   if (axes[0] == fastest_source) std::swap(axes[0], axes[1]);
   const View<const T> source = from.permuted(axes);
@@ -108,18 +155,8 @@ FieldSummary summarise(std::string_view name, View<const T> field, Workspace& wo
   require(field.size() > 0, name, " has no cells");
   const Contiguous<T> ordered(field.permuted(memory_order(field.shape(), field.strides())),
                               workspace);
-  const View<const T> cells = ordered.view();
-  std::vector<FieldSummary> planes(cells.shape()[0]);
-  workspace.parallel_for(cells.shape()[0], [&](Index i, int) {
-    planes[i] = summarise_plane(cells.plane(i), cells.plane_size());
-  });
-  FieldSummary total{.min = planes[0].min, .max = planes[0].max, .mean = 0};
-  for (const FieldSummary& plane : planes) {
-    total = {.min = std::min(total.min, plane.min),
-             .max = std::max(total.max, plane.max),
-             .mean = total.mean + plane.mean};
-  }
-  if (!std::isfinite(total.mean)) refuse_values(name, field);
+  FieldSummary total = summarise_cells(ordered.view(), workspace);
+  if (!std::isfinite(total.mean)) refuse_values(name, field, workspace);
   total.mean /= static_cast<double>(field.size());
   return total;
 }

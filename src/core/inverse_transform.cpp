@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/cell_loops.hpp"
 #include "core/inverse_passes.hpp"
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
@@ -13,6 +14,7 @@ void FilterSeries<T>::stream(const Filter<T>& filter, Workspace& workspace,
   const Box& box = spectrum_.box();
   filter.validate(box);
   require(planes_.count >= 0, "the number of planes is ", planes_.count);
+  REION_RETURN_ON_GPU(workspace, inverse_transform(spectrum_, filter, planes_, workspace, sink));
   const KeptModes<T> kept(box, filter.max_k_per_mpc, planes_.count, workspace);
   if (filter.is_sharp_cut() && planes_.count <= ShellSums<T>::max_planes) {
     if (!sums_) sums_ = std::make_shared<ShellSums<T>>(spectrum_, planes_, workspace);
@@ -31,7 +33,8 @@ void inverse_transform(const Spectrum<T>& spectrum, const Filter<T>& filter, Vie
   write_contiguous(field, workspace, [&](View<T> target) {
     inverse_transform(spectrum, filter, {first_plane, target.shape()[0]}, workspace,
                       [&](const CellRun<T>& run) {
-                        std::copy_n(run.values, run.count, target.plane(run.plane) + run.offset);
+                        for_cells(CopyCells<T>{run.values, target.plane(run.plane) + run.offset},
+                                  run.count, workspace);
                       });
   });
 }

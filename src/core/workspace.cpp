@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <iomanip>
 #include <list>
 #include <mutex>
-#include <numeric>
 
+#include "core/gpu.hpp"
 #include "core/plans.hpp"
 #include "reion/core/error.hpp"
 #include "reion/core/memory.hpp"
@@ -19,11 +20,13 @@ namespace reion {
 class Workspace::Pool {
  public:
   struct Block {
-    std::unique_ptr<void, decltype(&deallocate)> memory;
+    std::unique_ptr<void, void (*)(void*)> memory;
     std::size_t bytes;
   };
   /// A loan is a list of one block, so that giving it back never allocates.
   using Loan = std::list<Block>;
+
+  explicit Pool(bool on_gpu) : on_gpu_(on_gpu) {}
 
   Loan take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
@@ -42,10 +45,7 @@ class Workspace::Pool {
     const auto outgrown = std::ranges::find_if(
         idle_, [&](const Block& block) { return block.bytes < bytes && block.bytes >= bytes / 2; });
     if (outgrown != idle_.end()) idle_.erase(outgrown);
-    // The margin lets a field's block serve a spectrum, which is slightly larger. Pages that are
-    // never touched cost nothing.
-    const std::size_t capacity = bytes + bytes / 8;
-    loan.push_back({.memory = {allocate(capacity), &deallocate}, .bytes = capacity});
+    loan.push_back(fresh(bytes));
     return loan;
   }
 
@@ -60,15 +60,67 @@ class Workspace::Pool {
   }
 
  private:
+  Block fresh(std::size_t bytes) {
+    if constexpr (gpu::built) {
+      if (on_gpu_) {
+        // A small margin lets a field's block serve a spectrum, which is slightly larger.
+        const std::size_t capacity = bytes + bytes / 100;
+        void* memory = gpu::allocate(capacity);
+        if (memory == nullptr) {
+          idle_.clear();
+          memory = gpu::allocate(capacity);
+        }
+        require(memory != nullptr, std::setprecision(3),
+                "the GPU has too little free memory: it could not give another ",
+                static_cast<double>(capacity) / 1e9, " GB");
+        return {.memory = {memory, &gpu::deallocate}, .bytes = capacity};
+      }
+    }
+    // The CPU's spectra have more padding, but pages that are never touched cost nothing.
+    const std::size_t capacity = bytes + bytes / 8;
+    return {.memory = {allocate(capacity), &deallocate}, .bytes = capacity};
+  }
+
+  bool on_gpu_;
   std::mutex mutex_;
   std::list<Block> idle_;
 };
 
 Workspace::Workspace(int threads)
     : threads_(threads == 0 ? std::min(omp_get_max_threads(), max_threads) : threads),
-      pool_(std::make_shared<Pool>()),
+      pool_(std::make_shared<Pool>(false)),
       plans_(std::make_shared<Plans>()) {
   require_between("threads", threads, 0, max_threads);
+}
+
+Workspace::Workspace([[maybe_unused]] const Cuda& cuda) : Workspace(1) {
+  require(gpu::built,
+          "this build of reion has no CUDA back end: configure it with -DREION_CUDA=ON");
+  if constexpr (gpu::built) gpu_ = gpu::open(cuda);
+  pool_ = std::make_shared<Pool>(true);
+}
+
+std::string Workspace::device_name() const {
+  REION_RETURN_ON_GPU(*this, name());
+  return "CPU";
+}
+
+bool Workspace::reaches([[maybe_unused]] const void* memory) const {
+  REION_RETURN_ON_GPU(*this, holds(memory));
+  return true;
+}
+
+void Workspace::synchronize() const { REION_RETURN_ON_GPU(*this, synchronize(*this)); }
+
+void Workspace::require_memory(std::string_view work, double bytes) const {
+  if constexpr (gpu::built) {
+    if (on_gpu()) {
+      const double limit = gpu::memory_bytes();
+      return require(bytes <= limit, std::setprecision(3), work, " needs about ", bytes / 1e9,
+                     " GB of memory, but the GPU has ", limit / 1e9, " GB");
+    }
+  }
+  reion::require_memory(work, bytes);
 }
 
 void Workspace::parallel_for(Index count, const std::function<void(Index, int)>& task) const {
@@ -108,17 +160,11 @@ void Workspace::parallel_for(Index count, const std::function<void(Index, int)>&
   if (error) std::rethrow_exception(error);
 }
 
-double Workspace::parallel_sum(Index count, const std::function<double(Index)>& term) const {
-  std::vector<double> terms(count);
-  parallel_for(count, [&](Index index, int) { terms[index] = term(index); });
-  return std::accumulate(terms.begin(), terms.end(), 0.0);
-}
-
-std::shared_ptr<void> Workspace::borrow_bytes(std::size_t bytes) {
+std::shared_ptr<void> Workspace::borrow_bytes(std::size_t bytes) const {
   auto loan = std::make_shared<Pool::Loan>(pool_->take(bytes));
   return {loan->front().memory.get(), [pool = pool_, loan](void*) { pool->give_back(*loan); }};
 }
 
-void Workspace::trim() { pool_->clear(); }
+void Workspace::trim() const { pool_->clear(); }
 
 }  // namespace reion

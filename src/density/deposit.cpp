@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/dispatch.hpp"
+#include "core/gpu.hpp"
 #include "core/thread_scratch.hpp"
 #include "density/particles.hpp"
 #include "reion/density/cell_physics.hpp"
@@ -67,10 +68,8 @@ class RowDeposit {
     const Index end = std::min(windows[0].count, last_ - plane - windows[0].first);
     if (begin >= end) return;
     T* HWY_RESTRICT masses = moved(3);
-    const T* linear = particles_.linear_density + start;
-    const T mass = particles_.mass;
-    const T growth = particles_.growth;
-    for (Index i = 0; i < columns_; ++i) masses[i] = mass * (1 + growth * linear[i]);
+    const Particles<T> particles = particles_;
+    for (Index i = 0; i < columns_; ++i) masses[i] = particles.mass_of(start + i);
 
     if (std::max({windows[0].count, windows[1].count, windows[2].count}) > widest_window ||
         windows[0].count * windows[1].count * windows[2].count > largest_window) {
@@ -200,9 +199,7 @@ class RowDeposit {
     const Index plane_size = density_.plane_size();
     std::array<T*, Count1> rows{};
     for (int b = 0; b < Count1; ++b) {
-      const Index row = block.row + b;
-      const Index height = particles_.cells[1];
-      rows[b] = &density_(block.plane, row >= 0 && row < height ? row : wrap(row, height), 0);
+      rows[b] = &density_(block.plane, wrap_nearby(block.row + b, particles_.cells[1]), 0);
     }
     const T* along2 = shares(2, 0);
     for (Index column = 0; column < columns; column += lanes) {
@@ -249,26 +246,11 @@ class RowDeposit {
 
   void add_one_by_one(Index plane, Index row) const {
     for (Index column = 0; column < columns_; ++column) {
-      const Shape home{plane, row, column};
-      std::array<Shape, 3> cells{};
-      std::array<std::array<T, 3>, 3> parts{};
-      for (int axis = 0; axis < 3; ++axis) {
-        const T nearest = std::floor(moved(axis)[column] + T{0.5});
-        parts[axis] = deposit_shares(moved(axis)[column] - nearest, particles_.spread);
-        for (Index n = 0; n < 3; ++n) {
-          const Index cell = home[axis] + static_cast<Index>(nearest) + n - 1;
-          const Index size = particles_.cells[axis];
-          cells[axis][n] = axis == 0 || (cell >= 0 && cell < size) ? cell : wrap(cell, size);
-        }
-      }
-      for (int a = 0; a < 3; ++a) {
-        if (cells[0][a] < first_ || cells[0][a] >= last_) continue;
-        for (int b = 0; b < 3; ++b) {
-          T* target = &density_(cells[0][a], cells[1][b], 0);
-          const T mass = moved(3)[column] * parts[0][a] * parts[1][b];
-          for (int c = 0; c < 3; ++c) target[cells[2][c]] += mass * parts[2][c];
-        }
-      }
+      for_each_share<T>(particles_, {plane, row, column},
+                        {moved(0)[column], moved(1)[column], moved(2)[column]}, moved(3)[column],
+                        [&](Index i, Index j, Index k, T mass) {
+                          if (i >= first_ && i < last_) density_(i, j, k) += mass;
+                        });
     }
   }
 
@@ -312,6 +294,7 @@ namespace reion {
 
 template <Real T>
 void deposit(const Particles<T>& particles, Deposit mode, View<T> density, Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, deposit(particles, mode, density, workspace));
   REION_DISPATCH(deposit_slabs<T>, particles, mode, density, workspace);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/thread_scratch.hpp"
+#include "density/operations.hpp"
 #include "reion/density/cell_physics.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -29,7 +30,7 @@ void draw_line(const Box& box, std::uint64_t seed, const RadialTable<T>& rms, In
   T* HWY_RESTRICT size = imaginary + padded;
   const auto f1 = static_cast<int>(box.frequency(1, k1));
   for (int i = 0; i < padded; ++i) {
-    const auto draw = draw_mode<T>(seed, 2 * i <= n0 ? i : i - n0, f1, static_cast<int>(k2));
+    const auto draw = draw_mode<T>(seed, 2 * i <= n0 ? i : i - n0, f1, k2);
     real[i] = draw.amplitude;
     imaginary[i] = draw.phase;
   }
@@ -46,37 +47,17 @@ void draw_line(const Box& box, std::uint64_t seed, const RadialTable<T>& rms, In
   for (int i = 0; i < n0; ++i) line[i] = {real[i] * size[i], imaginary[i] * size[i]};
 }
 
-/// A sheet that holds both k and -k must have one the conjugate of the other.
 template <Real T>
-void make_hermitian(Spectrum<T>& modes, Index k2) {
+void draw_sheets(Spectrum<T>& modes, std::uint64_t seed, const RadialTable<T>& rms,
+                 Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, draw_modes(modes, seed, rms, workspace));
   const Box& box = modes.box();
-  const auto [n0, n1, n2] = box.cells;
-  for (Index k1 = 0; k1 <= n1 / 2; ++k1) {
-    const Index minus1 = wrap(-k1, n1);
-    for (Index k0 = 0; k0 < (minus1 == k1 ? n0 / 2 + 1 : n0); ++k0) {
-      const std::complex<T>& mode = modes.line(k1, k2)[k0];
-      std::complex<T>& opposite = modes.line(minus1, k2)[wrap(-k0, n0)];
-      opposite = &opposite == &mode ? mode.real() * std::numbers::sqrt2_v<T> : std::conj(mode);
-    }
-  }
-}
-
-template <Real T>
-Spectrum<T> draw_field(const Cosmology& cosmology, const Box& box, std::uint64_t seed,
-                       Workspace& workspace) {
-  const RadialTable<T> rms(box, [&](double k) {
-    return static_cast<double>(box.size()) *
-           std::sqrt(cosmology.linear_power_mpc3(k) / box.volume_mpc3());
-  });
-  Spectrum<T> modes(box, workspace);
   ThreadScratch<T> scratch(3 * round_up(box.cells[0], 16), workspace);
   workspace.parallel_for(modes.sheets(), [&](Index k2, int thread) {
     for (Index k1 = 0; k1 < box.cells[1]; ++k1) {
       draw_line(box, seed, rms, k1, k2, scratch[thread], modes.line(k1, k2));
     }
-    if (wrap(-k2, box.cells[2]) == k2) make_hermitian(modes, k2);
   });
-  return modes;
 }
 
 }  // namespace
@@ -89,7 +70,17 @@ namespace reion {
 template <Real T>
 Spectrum<T> gaussian_field(const Cosmology& cosmology, const Box& box, std::uint64_t seed,
                            Workspace& workspace) {
-  REION_DISPATCH(draw_field<T>, cosmology, box, seed, workspace);
+  const RadialTable<T> rms(box, [&](double k) {
+    return static_cast<double>(box.size()) *
+           std::sqrt(cosmology.linear_power_mpc3(k) / box.volume_mpc3());
+  });
+  Spectrum<T> modes(box, workspace);
+  [&] { REION_DISPATCH(draw_sheets<T>, modes, seed, rms, workspace); }();
+  for (Index k2 = 0; k2 < modes.sheets(); ++k2) {
+    if (wrap(-k2, box.cells[2]) == k2)
+      for_cells(MakeHermitian<T>{modes.real_parts(), k2}, box.cells[0] * box.cells[1], workspace);
+  }
+  return modes;
 }
 
 template Spectrum<float> gaussian_field(const Cosmology&, const Box&, std::uint64_t, Workspace&);

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "density/gaussian_field.hpp"
+#include "density/operations.hpp"
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
-#include "reion/core/memory.hpp"
 
 namespace reion {
 namespace {
@@ -43,11 +43,8 @@ void second_order_source(const Spectrum<T>& linear, View<T> field, Workspace& wo
       tide.multiply_by_wavenumber(box, b);
       const T weight = a == b ? T{0.5} : T{1};
       inverse_transform(linear, tide, {0, box.cells[0]}, workspace, [&](const CellRun<T>& run) {
-        T* source = field.plane(run.plane) + run.offset;
-        if (b == 0) {
-          for (Index i = 0; i < run.count; ++i) source[i] *= source[i] / 2;
-        }
-        for (Index i = 0; i < run.count; ++i) source[i] -= weight * run.values[i] * run.values[i];
+        for_cells(SubtractTide<T>{run.values, weight, b == 0, field.plane(run.plane) + run.offset},
+                  run.count, workspace);
       });
     }
   }
@@ -74,11 +71,11 @@ double InitialConditions<T>::scratch_bytes(const Box& box, const LagrangianOptio
 template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
                                         const LagrangianOptions& options, Workspace& workspace)
-    : cosmology_(cosmology), box_(box), options_(options) {
+    : cosmology_(cosmology), box_(box), options_(options), on_gpu_(workspace.on_gpu()) {
   box.validate();
   options.validate();
-  require_memory("a box of " + to_string(box.cells) + " cells",
-                 stored_bytes(box, options) + scratch_bytes(box, options));
+  workspace.require_memory("a box of " + to_string(box.cells) + " cells",
+                           stored_bytes(box, options) + scratch_bytes(box, options));
   fields_ = workspace.borrow<T>(field_count(options) * field_stride(box));
 }
 
@@ -97,8 +94,8 @@ InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& b
     : InitialConditions(cosmology, box, options, workspace) {
   require_shape("the linear density", linear_density.shape(), fine_box().cells);
   summarise("the linear density", linear_density, workspace);
-  Spectrum<T> linear = forward_transform(linear_density, fine_box(), workspace);
-  *linear.line(0, 0) = 0;
+  const Spectrum<T> linear = forward_transform(linear_density, fine_box(), workspace);
+  for_cells(Fill<T>{linear.real_parts().data(), 0}, 2, workspace);
   displace(linear, workspace);
 }
 
@@ -135,6 +132,8 @@ void InitialConditions<T>::displace(const Modes& linear, Workspace& workspace) {
     second_order_source(linear, real, workspace);
     store_displacements(2, forward_transform<T>(real, fine, workspace));
   }
+  // Other workspaces, on other streams, may now read the fields.
+  workspace.synchronize();
 }
 
 template <Real T>

@@ -50,6 +50,8 @@ void perturb(const InitialConditions<T>& initial, double redshift, ViewOf<T> den
              Workspace& workspace) {
   require_redshift("redshift", redshift);
   require_shape("the density", density.shape(), initial.box().cells);
+  require(initial.on_gpu() == workspace.on_gpu(), "the initial conditions were made on the ",
+          initial.on_gpu() ? "GPU" : "CPU", ", and must be used there");
   const Index refinement = initial.options().refinement;
   write_contiguous(density.permuted(line_of_sight_first), workspace, [&](View<T> turned) {
     for (Index n = 0; n < refinement * refinement * refinement; ++n) {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "ionization/collapse_fit.hpp"
-#include "ionization/kernels.hpp"
+#include "ionization/paint_spheres.hpp"
 
 namespace reion {
 namespace {
@@ -52,9 +52,7 @@ class Descent {
     const Population& population = ladder_.population;
     Calibration calibration;
     Verdict<T> verdict{.threshold = std::numeric_limits<T>::infinity(), .mark = 0};
-    workspace_.parallel_for(planes_.count, [&](Index plane, int) {
-      std::fill_n(marks_.view().plane(plane), plane_size(), Mark{0});
-    });
+    fill(marks_.view(), 0, workspace_);
     for (std::size_t rung = 0; rung < radii_.size(); ++rung) {
       const double mean = evaluate(radii_[rung], verdict);
       calibration.push_back(known ? (*known)[rung] : std::log(std::max(mean, least_relative_mean)));
@@ -62,11 +60,13 @@ class Descent {
       verdict = {.threshold = static_cast<T>(collapse_root(threshold)),
                  .mark = static_cast<Mark>(radii_.size() - rung)};
     }
-    workspace_.parallel_for(planes_.count, [&](Index plane, int) {
-      apply_verdict(verdict, roots_.view().plane(plane), marks_.view().plane(plane), plane_size());
+    for_each_run(shape(), workspace_, [&](Index plane, Index count) {
+      for_cells_fast(
+          ApplyVerdict<T>{verdict, roots_.view().plane(plane), marks_.view().plane(plane)}, count,
+          workspace_);
     });
     if (ladder_.flagging == Flagging::full_sphere && !radii_.empty()) {
-      paint_spheres(marks_.view(), box_, radii_, workspace_);
+      paint_spheres(marks_.view(), {box_, radii_}, workspace_);
     }
     write_contiguous(neutral_fraction, workspace_, [&](View<T> out) { finish(calibration, out); });
     return calibration;
@@ -75,7 +75,7 @@ class Descent {
  private:
   [[nodiscard]] Planes with_margins(Planes wanted) const {
     const bool spheres = ladder_.flagging == Flagging::full_sphere && !radii_.empty();
-    const Index margin = spheres ? sphere_reach(box_, 0, radii_.front()) : 0;
+    const Index margin = spheres ? Spheres(box_, radii_).axes[0].reach : 0;
     if (wanted.count + 2 * margin >= box_.cells[0]) return {.first = 0, .count = box_.cells[0]};
     return {.first = wanted.first - margin, .count = wanted.count + 2 * margin};
   }
@@ -90,17 +90,18 @@ class Descent {
     constexpr Index spacing = 16;
     std::vector<double> sums(planes_.count * spacing);
     const auto take = [&](const CellRun<T>& run) {
-      sums[run.plane * spacing] +=
-          next_radius(previous, fit, run.values, roots_.view().plane(run.plane) + run.offset,
-                      marks_.view().plane(run.plane) + run.offset, run.count);
+      sums[run.plane * spacing] += sum_next_radius<T>(
+          {previous, fit, run.values, roots_.view().plane(run.plane) + run.offset,
+           marks_.view().plane(run.plane) + run.offset},
+          run.count, workspace_);
     };
     if (radius > filter_radii_mpc(box_, 0).back()) {
       if (!filtered_) filtered_.emplace(snapshot_.spectrum(), planes_);
       filtered_->stream(filter(radius), workspace_, take);
     } else {
       find_cell_density(radius);
-      workspace_.parallel_for(planes_.count, [&](Index plane, int) {
-        take({.plane = plane, .offset = 0, .count = plane_size(), .values = cell_density(plane)});
+      for_each_run(box_.cells, planes_, workspace_, [&](Index plane, Index count) {
+        take({.plane = plane, .offset = 0, .count = count, .values = cell_density(plane)});
       });
     }
     return std::accumulate(sums.begin(), sums.end(), 0.0) /
@@ -118,14 +119,13 @@ class Descent {
       smoothed_.emplace(shape(), workspace_);
       inverse_transform(snapshot_.spectrum(), filter(radius), smoothed_->view(), workspace_,
                         planes_.first);
-    } else {
-      unsmoothed_.emplace(snapshot_.density(), workspace_);
     }
+    reached_cells_ = true;
   }
 
   [[nodiscard]] const T* cell_density(Index plane) const {
     return smoothed_ ? smoothed_->view().plane(plane)
-                     : unsmoothed_->view().plane(wrap(planes_.first + plane, box_.cells[0]));
+                     : snapshot_.density().plane(wrap(planes_.first + plane, box_.cells[0]));
   }
 
   void finish(const Calibration& calibration, View<T> neutral_fraction) const {
@@ -133,22 +133,22 @@ class Descent {
     const bool begun = population.photons_per_baryon() >= negligible_photons_per_baryon;
     const double cell_mass =
         snapshot_.cosmology().mean_density_msun_per_mpc3() * box_.cell_volume_mpc3();
-    workspace_.parallel_for(wanted_.count, [&](Index n, int) {
+    for_each_run(box_.cells, wanted_, workspace_, [&](Index n, Index count) {
       const Index plane = wrap(wanted_.first + n - planes_.first, box_.cells[0]);
       const Mark* marks = marks_.view().plane(plane);
-      if (smoothed_ || unsmoothed_) {
+      if (reached_cells_) {
         const PartialIonization<T> partial{
             .zeta = static_cast<T>(population.zeta()),
             .mean_fix =
                 static_cast<T>(population.mean_collapsed_fraction() / std::exp(calibration.back())),
             .least_mass = static_cast<T>(population.min_mass_msun() / 5 / cell_mass)};
-        settle(partial, roots_.view().plane(plane), cell_density(plane), marks,
-               neutral_fraction.plane(n), plane_size());
+        for_cells_fast(Settle<T>{partial, roots_.view().plane(plane), cell_density(plane), marks,
+                                 neutral_fraction.plane(n)},
+                       count, workspace_);
       } else {
         // No single cell can hold a halo, so none is partly ionized.
         const auto neutral = static_cast<T>(begun ? 1 : 1 - relic_ionized_fraction);
-        std::transform(marks, marks + plane_size(), neutral_fraction.plane(n),
-                       [neutral](Mark mark) { return mark != 0 ? T{0} : neutral; });
+        for_cells(SettleUniformly<T>{neutral, marks, neutral_fraction.plane(n)}, count, workspace_);
       }
     });
   }
@@ -163,9 +163,9 @@ class Descent {
   ScratchField<T> roots_;
   ScratchField<Mark> marks_;
   std::optional<FilterSeries<T>> filtered_;
-  /// The density of the last rung, once it is reached.
+  bool reached_cells_ = false;
+  /// The density of the last rung, if it is filtered.
   std::optional<ScratchField<T>> smoothed_;
-  std::optional<Contiguous<T>> unsmoothed_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "reion/ionization/ionize.hpp"
 
-#include "reion/ionization/cell_physics.hpp"
+#include "ionization/kernels.hpp"
 
 namespace reion {
 
@@ -16,8 +16,12 @@ template <Real T>
 FieldSummary reionization_redshift(const ModelOf<T>& model, Snapshot<T>& snapshot, ViewOf<T> z_re) {
   require(bool{model.reionization_redshift}, "this model gives no redshift of reionization");
   require_shape("the redshift of reionization", z_re.shape(), snapshot.box().cells);
-  model.reionization_redshift(snapshot, z_re);
-  return summarise<T>("the redshift of reionization", z_re, snapshot.workspace());
+  FieldSummary summary;
+  write_contiguous(z_re, snapshot.workspace(), [&](View<T> target) {
+    model.reionization_redshift(snapshot, target);
+    summary = summarise<T>("the redshift of reionization", target, snapshot.workspace());
+  });
+  return summary;
 }
 
 template <Real T>
@@ -25,25 +29,33 @@ double neutral_at(double redshift, ViewOf<const T> z_re, View<T> neutral_fractio
                   Workspace& workspace) {
   require_shape("the neutral fraction", neutral_fraction.shape(), z_re.shape());
   const Contiguous<T> times(z_re, workspace);
+  double mean = 0;
   write_contiguous(neutral_fraction, workspace, [&](View<T> target) {
-    workspace.parallel_for(target.shape()[0], [&](Index plane, int) {
-      std::transform(times.view().plane(plane), times.view().plane(plane) + target.plane_size(),
-                     target.plane(plane),
-                     [z = static_cast<T>(redshift)](T time) { return neutral_until(time, z); });
+    for_each_run(target.shape(), workspace, [&](Index plane, Index count) {
+      for_cells(
+          NeutralAt<T>{static_cast<T>(redshift), times.view().plane(plane), target.plane(plane)},
+          count, workspace);
     });
+    mean = checked_mean_neutral_fraction<T>(target, workspace);
   });
-  return checked_mean_neutral_fraction<T>(neutral_fraction, workspace);
+  return mean;
 }
 
 template <Real T>
 double ionize(const ModelOf<T>& model, Snapshot<T>& snapshot, ViewOf<T> neutral_fraction) {
   require_shape("the neutral fraction", neutral_fraction.shape(), snapshot.box().cells);
-  if (model.ionize_box) {
-    model.ionize_box(snapshot, neutral_fraction);
-    return checked_mean_neutral_fraction<T>(neutral_fraction, snapshot.workspace());
-  }
-  reionization_redshift(model, snapshot, neutral_fraction);
-  return neutral_at(snapshot.redshift(), neutral_fraction, neutral_fraction, snapshot.workspace());
+  Workspace& workspace = snapshot.workspace();
+  double mean = 0;
+  write_contiguous(neutral_fraction, workspace, [&](View<T> target) {
+    if (model.ionize_box) {
+      model.ionize_box(snapshot, target);
+      mean = checked_mean_neutral_fraction<T>(target, workspace);
+    } else {
+      reionization_redshift(model, snapshot, target);
+      mean = neutral_at(snapshot.redshift(), target, target, workspace);
+    }
+  });
+  return mean;
 }
 
 #define REION_INSTANTIATE(T)                                                               \

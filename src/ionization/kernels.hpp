@@ -1,13 +1,10 @@
 #pragma once
 
-/// The excursion set's loops over contiguous cells.
+/// The cell operations of the ionization models.
 
 #include <cstdint>
-#include <span>
 
-#include "reion/core/box.hpp"
-#include "reion/core/view.hpp"
-#include "reion/core/workspace.hpp"
+#include "core/cell_loops.hpp"
 #include "reion/ionization/cell_physics.hpp"
 
 namespace reion {
@@ -24,28 +21,83 @@ struct Verdict {
 };
 
 template <Real T>
-void apply_verdict(Verdict<T> verdict, const T* roots, Mark* marks, Index count);
+struct ApplyVerdict {
+  Verdict<T> verdict;
+  const T* roots;
+  Mark* marks;
 
-/// Replaces `roots` by those of `density`, and returns the sum of f/f̄. A threshold is known only
-/// once the whole box is summed, so the old roots first get their `verdict`, in the same pass.
+  constexpr void operator()(Index i) const {
+    const bool earned = roots[i] > verdict.threshold;
+#ifdef __CUDA_ARCH__
+    // A GPU saves memory traffic by branching, where a CPU needs a selection to vectorise.
+    if (!earned) return;
+#endif
+    const Mark old = marks[i];
+    marks[i] = earned && verdict.mark > old ? verdict.mark : old;
+  }
+};
+
+/// Replaces a root by that of `density`, and gives its f/f̄. A threshold is known only once the
+/// whole box is summed, so the old root first gets its `verdict`, in the same pass.
 template <Real T>
-double next_radius(Verdict<T> verdict, const CollapseFit<T>& fit, const T* density, T* roots,
-                   Mark* marks, Index count);
+struct NextRadius {
+  Verdict<T> verdict;
+  CollapseFit<T> fit;
+  const T* density;
+  T* roots;
+  Mark* marks;
 
-/// Writes 0 for marked cells, and the partial ionization of the rest.
+  [[nodiscard]] constexpr T replace(Index i, T root) const {
+    ApplyVerdict<T>{verdict, roots, marks}(i);
+    roots[i] = root;
+    return CollapseFit<T>::relative_fraction(root);
+  }
+
+  constexpr T operator()(Index i) const { return replace(i, fit.root(density[i])); }
+};
+
+/// Writes 0 for a marked cell, and the partial ionization of any other.
 template <Real T>
-void settle(const PartialIonization<T>& partial, const T* roots, const T* density,
-            const Mark* marks, T* neutral_fraction, Index count);
+struct Settle {
+  PartialIonization<T> partial;
+  const T* roots;
+  const T* density;
+  const Mark* marks;
+  T* neutral_fraction;
 
-/// Sets each mark to whether its cell lies strictly within the sphere of a marked centre, whose
-/// radius is `radii_mpc[radii_mpc.size() - mark]`. `marks` is periodic: if it holds only some
-/// planes of the box, the results near its first and last planes are meaningless.
-void paint_spheres(View<Mark> marks, const Box& box, std::span<const double> radii_mpc,
-                   Workspace& workspace);
+  constexpr void operator()(Index i) const {
+    const T neutral = partial.neutral_fraction(roots[i], density[i]);
+    neutral_fraction[i] = marks[i] != 0 ? T{0} : neutral;
+  }
+};
 
-/// How many cells along `axis` a sphere reaches from its centre, up to half of the box.
-[[nodiscard]] inline Index sphere_reach(const Box& box, int axis, double radius_mpc) {
-  return std::min(static_cast<Index>(radius_mpc / box.cell_mpc(axis)), box.cells[axis] / 2);
-}
+/// Writes 0 for a marked cell, and `neutral` for any other.
+template <Real T>
+struct SettleUniformly {
+  T neutral;
+  const Mark* marks;
+  T* neutral_fraction;
+
+  constexpr void operator()(Index i) const { neutral_fraction[i] = marks[i] != 0 ? T{0} : neutral; }
+};
+
+template <Real T>
+struct NeutralAt {
+  T redshift;
+  const T* z_re;
+  T* neutral_fraction;
+
+  constexpr void operator()(Index i) const {
+    neutral_fraction[i] = neutral_until(z_re[i], redshift);
+  }
+};
+
+/// `for_cells` with the CPU's widest vectors, for `ApplyVerdict` and `Settle`.
+template <class Operation>
+void for_cells_fast(const Operation& operation, Index count, const Workspace& workspace);
+
+/// The sum of the operation over a run.
+template <Real T>
+double sum_next_radius(const NextRadius<T>& operation, Index count, const Workspace& workspace);
 
 }  // namespace reion

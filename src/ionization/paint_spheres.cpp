@@ -1,13 +1,11 @@
-/// A cell lies in some sphere when the largest R² - d² over all centres is positive. Squared
-/// distances add by axis, so that maximum takes one short pass per axis, however many spheres there
-/// are.
+#include "ionization/paint_spheres.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/dispatch.hpp"
 #include "core/thread_scratch.hpp"
-#include "ionization/kernels.hpp"
+
 #include "reion/core/grid.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,44 +17,24 @@ HWY_BEFORE_NAMESPACE();
 namespace reion::HWY_NAMESPACE {
 namespace {
 
-/// One axis of the distance. Lengths are in cells of axis 0, so they are exact for cubic cells.
-struct Axis {
-  Index reach;
-  float step_squared;
-};
-
 /// Writes the largest `row_at(offset)[i]` - offset² to `best[i]`.
 template <class RowAt>
-void spread(Axis axis, const RowAt& row_at, Index count, float* HWY_RESTRICT best) {
+void spread(Spheres::Axis axis, const RowAt& row_at, Index count, float* HWY_RESTRICT best) {
   std::copy_n(row_at(0), count, best);
   for (Index offset = 1; offset <= axis.reach; ++offset) {
-    const float cost = static_cast<float>(offset * offset) * axis.step_squared;
     const float* before = row_at(-offset);
     const float* after = row_at(offset);
     for (Index i = 0; i < count; ++i) {
-      best[i] = std::max(best[i], std::max(before[i], after[i]) - cost);
+      best[i] = axis.improve(best[i], before[i], after[i], offset);
     }
   }
 }
 
-void paint(View<Mark> marks, const Box& box, std::span<const double> radii_mpc,
-           Workspace& workspace) {
+void paint(View<Mark> marks, const Spheres& spheres, Workspace& workspace) {
   const Index n0 = marks.shape()[0];
   const Index n1 = marks.shape()[1];
   const Index n2 = marks.shape()[2];
-  const auto squared = [&](double mpc) { return std::pow(mpc / box.cell_mpc(0), 2); };
-  std::array<Axis, 3> axes{};
-  for (int axis = 0; axis < 3; ++axis) {
-    axes[axis] = {sphere_reach(box, axis, radii_mpc.front()),
-                  static_cast<float>(squared(box.cell_mpc(axis)))};
-  }
-  std::array<float, 256> room_of_mark{};
-  for (std::size_t mark = 1; mark <= radii_mpc.size(); ++mark) {
-    // Shrunk a little, so that rounding never lets in a cell on the surface.
-    room_of_mark[mark] =
-        static_cast<float>(squared(radii_mpc[radii_mpc.size() - mark]) * (1 - 1e-6));
-  }
-
+  const auto& axes = spheres.axes;
   const ScratchField<float> within_plane(marks.shape(), workspace);
   const View<float> room = within_plane.view();
   const Index margin = axes[2].reach;
@@ -66,7 +44,7 @@ void paint(View<Mark> marks, const Box& box, std::span<const double> radii_mpc,
     float* padded = rows + n1 * n2 + margin;
     for (Index j = 0; j < n1; ++j) {
       std::transform(&marks(i, j, 0), &marks(i, j, 0) + n2, padded,
-                     [&](Mark mark) { return room_of_mark[mark]; });
+                     [&](Mark mark) { return spheres.room_of_mark[mark]; });
       std::copy_n(padded + n2 - margin, margin, padded - margin);
       std::copy_n(padded, margin, padded + n2);
       spread(axes[2], [&](Index offset) { return padded + offset; }, n2, rows + j * n2);
@@ -98,9 +76,23 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace reion {
 
-void paint_spheres(View<Mark> marks, const Box& box, std::span<const double> radii_mpc,
-                   Workspace& workspace) {
-  REION_DISPATCH(paint, marks, box, radii_mpc, workspace);
+Spheres::Spheres(const Box& box, std::span<const double> radii_mpc) {
+  const auto squared = [&](double mpc) { return std::pow(mpc / box.cell_mpc(0), 2); };
+  for (int axis = 0; axis < 3; ++axis) {
+    axes[axis] = {.reach = std::min(static_cast<Index>(radii_mpc.front() / box.cell_mpc(axis)),
+                                    box.cells[axis] / 2),
+                  .step_squared = static_cast<float>(squared(box.cell_mpc(axis)))};
+  }
+  for (std::size_t mark = 1; mark <= radii_mpc.size(); ++mark) {
+    // Shrunk a little, so that rounding never lets in a cell on the surface.
+    room_of_mark[mark] =
+        static_cast<float>(squared(radii_mpc[radii_mpc.size() - mark]) * (1 - 1e-6));
+  }
+}
+
+void paint_spheres(View<Mark> marks, const Spheres& spheres, Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, paint_spheres(marks, spheres, workspace));
+  REION_DISPATCH(paint, marks, spheres, workspace);
 }
 
 }  // namespace reion

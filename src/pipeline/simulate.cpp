@@ -12,9 +12,9 @@ Simulation<T> simulate(const Configuration& configuration, Workspace& workspace,
   const AnyModel<T>& model = c.model.in_precision<T>();
   const double products =
       c.lightcone ? lightcone_bytes<T>(c.cosmology, c.box, *c.lightcone) : coeval_bytes<T>(c.box);
-  require_memory("a box of " + to_string(c.box.cells) + " cells",
-                 Initial::stored_bytes(c.box, c.density) +
-                     std::max(Initial::scratch_bytes(c.box, c.density), products));
+  workspace.require_memory("a box of " + to_string(c.box.cells) + " cells",
+                           Initial::stored_bytes(c.box, c.density) +
+                               std::max(Initial::scratch_bytes(c.box, c.density), products));
 
   const Initial initial = linear_field
                               ? Initial(c.cosmology, c.box, *linear_field, workspace, c.density)

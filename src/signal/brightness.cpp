@@ -1,11 +1,10 @@
 #include "reion/signal/brightness.hpp"
 
 #include <cmath>
-#include <vector>
 
 #include "core/dispatch.hpp"
 #include "reion/density/velocity.hpp"
-#include "reion/signal/cell_physics.hpp"
+#include "signal/operations.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "signal/brightness.cpp"
@@ -17,12 +16,8 @@ namespace reion::HWY_NAMESPACE {
 namespace {
 
 template <Real T>
-void brightness_loop(T mean_neutral, const T* neutral_fraction, const T* density, const T* gradient,
-                     T* brightness, Index count) {
-#pragma omp simd
-  for (Index i = 0; i < count; ++i) {
-    brightness[i] = brightness_of(mean_neutral, neutral_fraction[i], density[i], gradient[i]);
-  }
+void brightness_loop(const Shine<T>& operation, Index count, const Workspace& workspace) {
+  for_cells(operation, count, workspace);
 }
 
 }  // namespace
@@ -42,14 +37,16 @@ void shine(Snapshot<T>& snapshot, Index first_plane, View<const T> neutral_fract
   require_shape("the brightness", brightness_mk.shape(), {planes.count, cells[1], cells[2]});
   require_shape("the neutral fraction", neutral_fraction.shape(), brightness_mk.shape());
   const Contiguous<T> neutral(neutral_fraction, snapshot.workspace());
-  const Contiguous<T> density(snapshot.density(), snapshot.workspace());
+
   const auto mean =
       static_cast<T>(neutral_brightness_mk(snapshot.cosmology(), snapshot.redshift()));
   write_contiguous(brightness_mk, snapshot.workspace(), [&](View<T> out) {
     stream_gradient(planes, [&](const CellRun<T>& run) {
-      REION_DISPATCH(brightness_loop<T>, mean, neutral.view().plane(run.plane) + run.offset,
-                     density.view().plane(wrap(first_plane + run.plane, cells[0])) + run.offset,
-                     run.values, out.plane(run.plane) + run.offset, run.count);
+      const Shine<T> operation{
+          mean, neutral.view().plane(run.plane) + run.offset,
+          snapshot.density().plane(wrap(first_plane + run.plane, cells[0])) + run.offset,
+          run.values, out.plane(run.plane) + run.offset};
+      REION_DISPATCH(brightness_loop<T>, operation, run.count, snapshot.workspace());
     });
   });
 }
@@ -82,9 +79,10 @@ void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fract
                               gradient_of(velocity_filter(snapshot, axis), snapshot, axis), planes,
                               workspace, sink);
           } else {
-            const std::vector<T> zeros(brightness_mk.plane_size());
-            workspace.parallel_for(planes.count, [&](Index plane, int) {
-              sink({plane, 0, std::ssize(zeros), zeros.data()});
+            const ScratchField<T> zeros(brightness_mk.shape(), workspace);
+            fill(zeros.view(), 0, workspace);
+            for_each_run(snapshot.box().cells, planes, workspace, [&](Index plane, Index count) {
+              sink({plane, 0, count, zeros.view().plane(plane)});
             });
           }
         });

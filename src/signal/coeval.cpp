@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/product.hpp"
 #include "reion/density/perturb.hpp"
 #include "reion/ionization/ionize.hpp"
 #include "reion/signal/brightness.hpp"
@@ -9,29 +10,37 @@
 namespace reion {
 namespace {
 
-/// Fills in a box that has its density, and may have its redshifts of reionization.
 template <Real T>
-void complete(Coeval<T>& coeval, const AnyModel<T>& model, const Cosmology& cosmology,
-              const CoevalOptions& options, Workspace& workspace,
-              std::optional<View<const T>> velocity = {}) {
-  Snapshot<T> snapshot(cosmology, coeval.box, coeval.redshift, coeval.density, workspace);
-  if (model.reionization_redshift && !coeval.reionization_redshift) {
-    reionization_redshift(model, snapshot,
-                          coeval.reionization_redshift.emplace(make_field<T>(coeval.box.cells)));
-  }
-  Field<T>& x_hi = coeval.neutral_fraction = make_field<T>(coeval.box.cells);
-  coeval.mean_x_hi =
-      coeval.reionization_redshift
-          ? neutral_at<T>(coeval.redshift, *coeval.reionization_redshift, x_hi, workspace)
-          : ionize(model, snapshot, x_hi);
-  if (!options.brightness) return;
-  coeval.brightness_mk = make_field<T>(coeval.box.cells);
-  if (velocity && options.velocity_gradient) {
-    brightness_temperature(snapshot, x_hi, *velocity, coeval.brightness_mk);
+Product<T> find_reionization_redshift(const AnyModel<T>& model, Snapshot<T>& snapshot) {
+  Product<T> z_re(snapshot.box().cells, snapshot.workspace());
+  reionization_redshift(model, snapshot, z_re.view());
+  return z_re;
+}
+
+/// Everything but the density. A reionization-time model has already given `z_re`.
+template <Real T>
+Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T> snapshot, std::optional<Product<T>> z_re,
+                    const CoevalOptions& options, std::optional<View<const T>> velocity = {}) {
+  Workspace& workspace = snapshot.workspace();
+  Coeval<T> coeval{.box = snapshot.box(), .redshift = snapshot.redshift()};
+  Product<T> x_hi(coeval.box.cells, workspace);
+  if (z_re) {
+    coeval.mean_x_hi = neutral_at<T>(coeval.redshift, z_re->view(), x_hi.view(), workspace);
+    coeval.reionization_redshift = z_re->take();
   } else {
-    brightness_temperature(snapshot, x_hi, coeval.brightness_mk,
-                           {.velocity_gradient = options.velocity_gradient});
+    coeval.mean_x_hi = ionize(model, snapshot, x_hi.view());
   }
+  if (options.brightness) {
+    coeval.brightness_mk = make_field<T>(coeval.box.cells);
+    if (velocity && options.velocity_gradient) {
+      brightness_temperature(snapshot, x_hi.view(), *velocity, coeval.brightness_mk);
+    } else {
+      brightness_temperature(snapshot, x_hi.view(), coeval.brightness_mk,
+                             {.velocity_gradient = options.velocity_gradient});
+    }
+  }
+  coeval.neutral_fraction = x_hi.take();
+  return coeval;
 }
 
 }  // namespace
@@ -41,18 +50,21 @@ Coeval<T> simulate_coeval(const ModelOf<T>& model, const InitialConditions<T>& i
                           const CoevalOptions& options, Workspace& workspace) {
   const Box& box = initial.box();
   require_redshift("redshift", options.redshift);
-  require_memory("a box of " + to_string(box.cells) + " cells",
-                 InitialConditions<T>::stored_bytes(box, initial.options()) + coeval_bytes<T>(box));
-  Coeval<T> coeval{.box = box, .redshift = options.redshift, .density = make_field<T>(box.cells)};
+  workspace.require_memory(
+      "a box of " + to_string(box.cells) + " cells",
+      InitialConditions<T>::stored_bytes(box, initial.options()) + coeval_bytes<T>(box));
+  Product<T> density(box.cells, workspace);
+  const auto snapshot_at = [&](double z) {
+    perturb(initial, z, density.view(), workspace);
+    return Snapshot<T>(initial.cosmology(), box, z, density.view(), workspace);
+  };
+  std::optional<Product<T>> z_re;
   if (model.reionization_redshift) {
-    perturb(initial, model.density_redshift, coeval.density, workspace);
-    Snapshot<T> snapshot(initial.cosmology(), box, model.density_redshift, coeval.density,
-                         workspace);
-    reionization_redshift(model, snapshot,
-                          coeval.reionization_redshift.emplace(make_field<T>(box.cells)));
+    Snapshot<T> snapshot = snapshot_at(model.density_redshift);
+    z_re = find_reionization_redshift(model, snapshot);
   }
-  perturb(initial, options.redshift, coeval.density, workspace);
-  complete(coeval, model, initial.cosmology(), options, workspace);
+  Coeval<T> coeval = coeval_of(model, snapshot_at(options.redshift), std::move(z_re), options);
+  coeval.density = density.take();
   return coeval;
 }
 
@@ -61,10 +73,14 @@ Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, co
                          Field<T> density, const CoevalOptions& options, Workspace& workspace,
                          std::optional<ViewOf<const T>> velocity_mpc_per_s) {
   box.validate();
-  require_memory("a box of " + to_string(box.cells) + " cells", coeval_bytes<T>(box));
+  workspace.require_memory("a box of " + to_string(box.cells) + " cells", coeval_bytes<T>(box));
   if (velocity_mpc_per_s) require_shape("the velocity", velocity_mpc_per_s->shape(), box.cells);
-  Coeval<T> coeval{.box = box, .redshift = options.redshift, .density = std::move(density)};
-  complete(coeval, model, cosmology, options, workspace, velocity_mpc_per_s);
+  Snapshot<T> snapshot(cosmology, box, options.redshift, density, workspace);
+  std::optional<Product<T>> z_re;
+  if (model.reionization_redshift) z_re = find_reionization_redshift(model, snapshot);
+  Coeval<T> coeval =
+      coeval_of<T>(model, std::move(snapshot), std::move(z_re), options, velocity_mpc_per_s);
+  coeval.density = std::move(density);
   return coeval;
 }
 

@@ -5,9 +5,28 @@
 #include <numeric>
 
 #include "reion/core/grid.hpp"
-#include "reion/ionization/cell_physics.hpp"
+#include "signal/operations.hpp"
 
 namespace reion {
+namespace {
+
+template <Real T>
+double count_neutral(const CountNeutral<T>& neutral, Index count, const Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, sum_cells(neutral, count, workspace));
+  // Single precision counts exactly within a block.
+  constexpr Index block = Index{1} << 16;
+  double total = 0;
+  for (Index start = 0; start < count; start += block) {
+    const Index end = std::min(start + block, count);
+    T sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+    for (Index i = start; i < end; ++i) sum += neutral(i);
+    total += sum;
+  }
+  return total;
+}
+
+}  // namespace
 
 std::optional<Index> History::node_after(double ionized) const {
   for (Index node = std::ssize(mean_x_hi) - 2; node >= 0; --node) {
@@ -32,27 +51,17 @@ History history_of(View<const T> z_re, std::vector<double> redshifts, Workspace&
   require(std::ranges::is_sorted(redshifts), "a history's redshifts must rise");
   const Contiguous<T> times(z_re, workspace);
   History history{.redshift = std::move(redshifts)};
-  const std::size_t nodes = history.redshift.size();
-  // Whole numbers, so the order of addition does not matter.
-  std::vector<std::vector<double>> neutral(workspace.threads(), std::vector<double>(nodes));
-  workspace.parallel_for(z_re.shape()[0], [&](Index plane, int thread) {
-    constexpr Index block = 4096;
-    for (Index start = 0; start < z_re.plane_size(); start += block) {
-      const T* cells = times.view().plane(plane) + start;
-      const Index count = std::min(block, z_re.plane_size() - start);
-      for (std::size_t node = 0; node < nodes; ++node) {
-        const auto z = static_cast<T>(history.redshift[node]);
-        T sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-        for (Index i = 0; i < count; ++i) sum += neutral_until(cells[i], z);
-        neutral[thread][node] += sum;
-      }
+  const Index nodes = std::ssize(history.redshift);
+  std::vector<double> neutral(z_re.shape()[0] * nodes);
+  for_each_run(z_re.shape(), workspace, [&](Index plane, Index count) {
+    for (Index node = 0; node < nodes; ++node) {
+      neutral[node * z_re.shape()[0] + plane] = count_neutral<T>(
+          {static_cast<T>(history.redshift[node]), times.view().plane(plane)}, count, workspace);
     }
   });
-  for (std::size_t node = 0; node < nodes; ++node) {
-    double sum = 0;
-    for (const std::vector<double>& counts : neutral) sum += counts[node];
-    history.mean_x_hi.push_back(sum / static_cast<double>(z_re.size()));
+  for (auto planes = neutral.begin(); planes != neutral.end(); planes += z_re.shape()[0]) {
+    history.mean_x_hi.push_back(std::reduce(planes, planes + z_re.shape()[0]) /
+                                static_cast<double>(z_re.size()));
   }
   return history;
 }
@@ -60,9 +69,9 @@ History history_of(View<const T> z_re, std::vector<double> redshifts, Workspace&
 template <Real T>
 Milestones milestones_of(View<const T> z_re, Workspace& workspace) {
   summarise("the redshift of reionization", z_re, workspace);
-  const ScratchField<T> scratch(z_re.shape(), workspace);
-  copy(z_re, scratch.view(), workspace);
-  T* begin = scratch.view().data();
+  std::vector<T> cells(z_re.size());
+  T* begin = cells.data();
+  copy(z_re, View(begin, z_re.shape()), workspace);
   T* end = begin + z_re.size();
   const auto quantile = [&](double share) {
     const double rank = share * static_cast<double>(z_re.size() - 1);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/cell_loops.hpp"
+#include "core/product.hpp"
 #include "reion/density/perturb.hpp"
-#include "reion/ionization/cell_physics.hpp"
+
 #include "reion/ionization/ionize.hpp"
 #include "reion/signal/brightness.hpp"
 #include "signal/slices.hpp"
@@ -31,9 +33,9 @@ class Builder {
     cone_.box.cells[2] = geometry().slices();
     cone_.box.length_mpc[2] = static_cast<double>(geometry().slices()) * turned_.cell_mpc(0);
     cone_.history = {geometry().node_redshift, std::vector<double>(geometry().nodes())};
-    cone_.brightness_mk = empty_field();
-    if (options.keep_neutral_fraction) cone_.neutral_fraction = empty_field();
-    if (options.keep_density) cone_.density = empty_field();
+    start(brightness_);
+    if (options.keep_neutral_fraction) start(neutral_fraction_);
+    if (options.keep_density) start(kept_density_);
   }
 
   Lightcone<T> build() && {
@@ -44,19 +46,17 @@ class Builder {
     } else {
       for (Index node = 0; node < geometry().nodes(); ++node) add_whole_box(node);
     }
+    cone_.brightness_mk = brightness_->take();
+    if (neutral_fraction_) cone_.neutral_fraction = neutral_fraction_->take();
+    if (kept_density_) cone_.density = kept_density_->take();
     return std::move(cone_);
   }
 
  private:
   [[nodiscard]] const LightconeGeometry& geometry() const { return cone_.geometry; }
 
-  [[nodiscard]] Field<T> empty_field() const {
-    Field<T> field = make_field<T>(cone_.box.cells);
-    const View<T> cells(field);
-    workspace_.parallel_for(cells.shape()[0], [&](Index plane, int) {
-      std::fill_n(cells.plane(plane), cells.plane_size(), T{0});
-    });
-    return field;
+  void start(std::optional<Product<T>>& field) const {
+    fill(field.emplace(cone_.box.cells, workspace_).view(), 0, workspace_);
   }
 
   [[nodiscard]] Snapshot<T> turned_snapshot(double z) const {
@@ -67,9 +67,8 @@ class Builder {
   /// Runs a model that expects the user's axes, and turns what it writes into `turned`.
   template <class Run>
   void run_unturned(const Snapshot<T>& snapshot, View<T> turned, const Run& run) const {
-    const Contiguous<T> density(snapshot.density().permuted(line_of_sight_last), workspace_);
-    Snapshot<T> unturned(initial_.cosmology(), initial_.box(), snapshot.redshift(), density.view(),
-                         workspace_);
+    Snapshot<T> unturned(initial_.cosmology(), initial_.box(), snapshot.redshift(),
+                         snapshot.density().permuted(line_of_sight_last), workspace_);
     write_contiguous(turned.permuted(line_of_sight_last), workspace_,
                      [&](View<T> field) { run(unturned, field); });
   }
@@ -85,17 +84,16 @@ class Builder {
       const View<T> slab = scratch.view();
       ionize_slab(share.first_slice, slab);
       if (checked_mean_neutral_fraction<T>(slab, workspace_) > 0) {
-        if (cone_.neutral_fraction)
-          add_to_slices<T>(slab, share, *cone_.neutral_fraction, workspace_);
+        if (neutral_fraction_) add_to_slices<T>(slab, share, neutral_fraction_->view(), workspace_);
         brightness_temperature(snapshot, slab, slab,
                                {.velocity_gradient = options_.velocity_gradient,
                                 .line_of_sight = 0,
                                 .first_plane = share.first_slice});
-        add_to_slices<T>(slab, share, cone_.brightness_mk, workspace_);
+        add_to_slices<T>(slab, share, brightness_->view(), workspace_);
       }
-      if (cone_.density) {
+      if (kept_density_) {
         copy_planes(snapshot.density(), share.first_slice, slab, workspace_);
-        add_to_slices<T>(slab, share, *cone_.density, workspace_);
+        add_to_slices<T>(slab, share, kept_density_->view(), workspace_);
       }
     }
     count_node();
@@ -103,10 +101,10 @@ class Builder {
 
   /// Adds a node whose slices all have one neutral fraction. With no neutral gas it is nearly free.
   void add_uniform_node(Index node, T neutral_fraction) {
-    if (neutral_fraction == 0 && !cone_.density) return count_node();
+    if (neutral_fraction == 0 && !kept_density_) return count_node();
     Snapshot<T> snapshot = turned_snapshot(geometry().node_redshift[node]);
     add_node(node, snapshot, [&](Index /*first_plane*/, View<T> slab) {
-      std::fill_n(slab.data(), slab.size(), neutral_fraction);
+      fill(slab, neutral_fraction, workspace_);
     });
   }
 
@@ -178,10 +176,8 @@ class Builder {
           node + 1 < geometry().nodes() && geometry().node_redshift[node + 1] < last_ionized;
       add_uniform_node(node, dark ? 0 : 1);
     }
-    std::optional<View<T>> neutral_fraction;
-    if (cone_.neutral_fraction) neutral_fraction = *cone_.neutral_fraction;
-    ionize_slices<T>(z_re.view(), geometry().slice_redshift, cone_.brightness_mk, neutral_fraction,
-                     workspace_);
+    ionize_slices<T>(z_re.view(), geometry().slice_redshift, brightness_->view(),
+                     neutral_fraction_ ? neutral_fraction_->view() : View<T>{}, workspace_);
   }
 
   const AnyModel<T>& model_;
@@ -191,6 +187,9 @@ class Builder {
   Box turned_;
   ScratchField<T> density_;
   Lightcone<T> cone_;
+  std::optional<Product<T>> brightness_;
+  std::optional<Product<T>> neutral_fraction_;
+  std::optional<Product<T>> kept_density_;
   Index nodes_done_ = 0;
 };
 
@@ -209,9 +208,9 @@ template <Real T>
 Lightcone<T> simulate_lightcone(const ModelOf<T>& model, const InitialConditions<T>& initial,
                                 const LightconeOptions& options, Workspace& workspace) {
   const Box& box = initial.box();
-  require_memory("a lightcone from a box of " + to_string(box.cells) + " cells",
-                 InitialConditions<T>::stored_bytes(box, initial.options()) +
-                     lightcone_bytes<T>(initial.cosmology(), box, options));
+  workspace.require_memory("a lightcone from a box of " + to_string(box.cells) + " cells",
+                           InitialConditions<T>::stored_bytes(box, initial.options()) +
+                               lightcone_bytes<T>(initial.cosmology(), box, options));
   return Builder<T>(model, initial, options, workspace).build();
 }
 

@@ -3,7 +3,6 @@
 /// Loops from planes with the line of sight first to a lightcone, which has it last. All views are
 /// contiguous.
 
-#include <optional>
 #include <span>
 
 #include "reion/core/view.hpp"
@@ -18,10 +17,10 @@ template <Real T>
 void add_to_slices(View<const T> slab, const LightconeGeometry::Share& share, View<T> lightcone,
                    Workspace& workspace);
 
-/// Puts out the cells that are ionized at their slice's redshift, and writes their neutral
-/// fraction.
+/// Puts out the cells that are ionized at their slice's redshift, and writes their neutral fraction
+/// unless that view is empty.
 template <Real T>
 void ionize_slices(View<const T> z_re, std::span<const double> slice_redshift, View<T> brightness,
-                   std::optional<View<T>> neutral_fraction, Workspace& workspace);
+                   View<T> neutral_fraction, Workspace& workspace);
 
 }  // namespace reion

@@ -6,9 +6,11 @@
 #include <numbers>
 
 #include "core/dispatch.hpp"
+#include "core/fft_layout.hpp"
 #include "core/thread_scratch.hpp"
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
+#include "statistics/bin_sums.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "statistics/power_spectrum.cpp"
@@ -19,15 +21,6 @@ HWY_BEFORE_NAMESPACE();
 namespace reion::HWY_NAMESPACE {
 namespace {
 
-struct BinSums {
-  double power = 0;
-  double k = 0;
-  double modes = 0;
-};
-
-/// How many Fourier indices of an axis have the same |k| as `index`.
-HWY_INLINE int twins(Index index, Index cells) { return index == 0 || 2 * index == cells ? 1 : 2; }
-
 /// Adds sheet `k2` to `sums`. The up to four modes that share |k₀| and |k₁| are binned as one.
 template <Real T>
 void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
@@ -35,7 +28,7 @@ void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
   const Box& box = first.box();
   const Index n0 = box.cells[0];
   const Index n1 = box.cells[1];
-  const Index n2 = box.cells[2];
+
   const auto half = static_cast<int>(n0 / 2 + 1);
   double* HWY_RESTRICT power = scratch;
   double* HWY_RESTRICT k = scratch + n0;
@@ -45,7 +38,7 @@ void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
       const std::complex<T>* a = first.line(twin == 0 ? k1 : n1 - k1, k2);
       const std::complex<T>* b = second.line(twin == 0 ? k1 : n1 - k1, k2);
       for (Index i = 0; i < n0; ++i) {
-        power[i] += double{a[i].real()} * b[i].real() + double{a[i].imag()} * b[i].imag();
+        power[i] += cross_power(as_reals(a + i), as_reals(b + i));
       }
     }
 #pragma omp simd
@@ -63,24 +56,18 @@ void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
       BinSums run;
       for (; i < half && k[i] < *upper; ++i) {
         const double modes = twins(i, n0);
-        run = {run.power + power[i], run.k + modes * k[i], run.modes + modes};
+        run += {power[i], modes * k[i], modes};
       }
-      BinSums& bin = sums[upper - edges.begin() - 1];
-      bin.power += run.power * twins(k2, n2);
-      bin.k += run.k * twins(k1, n1) * twins(k2, n2);
-      bin.modes += run.modes * twins(k1, n1) * twins(k2, n2);
+      sums[upper - edges.begin() - 1] += on_full_grid(run, k1, k2, box.cells);
     }
   }
 }
 
 template <Real T>
-PowerSpectrum bin_spectra(const Spectrum<T>& first, const Spectrum<T>& second,
-                          const WavenumberBins& bins, Workspace& workspace) {
+std::vector<BinSums> sum_sheets(const Spectrum<T>& first, const Spectrum<T>& second,
+                                const std::vector<double>& edges, Workspace& workspace) {
   const Box& box = first.box();
-  const Index count = std::ssize(bins.edges_per_mpc) - 1;
-  std::vector<double> edges = bins.edges_per_mpc;
-  edges.back() = std::nextafter(edges.back(), std::numeric_limits<double>::infinity());
-
+  const Index count = std::ssize(edges) - 1;
   // A fixed number of tasks, added in order, whatever the threads.
   const Index tasks = std::min<Index>(first.sheets(), 64);
   std::vector<std::vector<BinSums>> partial(tasks);
@@ -92,24 +79,11 @@ PowerSpectrum bin_spectra(const Spectrum<T>& first, const Spectrum<T>& second,
     }
   });
 
-  PowerSpectrum spectrum{.edges_per_mpc = bins.edges_per_mpc};
-  for (Index bin = 0; bin < count; ++bin) {
-    BinSums total;
-    for (const std::vector<BinSums>& sums : partial) {
-      total = {total.power + sums[bin].power, total.k + sums[bin].k, total.modes + sums[bin].modes};
-    }
-    const double modes = total.modes > 0 ? total.modes : std::numeric_limits<double>::quiet_NaN();
-    const double k = total.k / modes;
-    const double power =
-        total.power / modes * box.volume_mpc3() / std::pow(static_cast<double>(box.size()), 2);
-    require(total.modes == 0 || std::isfinite(power), "the field's values are so large that its ",
-            "Fourier transform overflows");
-    spectrum.k_per_mpc.push_back(k);
-    spectrum.power.push_back(power);
-    spectrum.delta2.push_back(k * k * k * power / (2 * std::numbers::pi * std::numbers::pi));
-    spectrum.modes.push_back(static_cast<Index>(total.modes));
+  std::vector<BinSums> totals(count);
+  for (const std::vector<BinSums>& sums : partial) {
+    for (Index bin = 0; bin < count; ++bin) totals[bin] += sums[bin];
   }
-  return spectrum;
+  return totals;
 }
 
 }  // namespace
@@ -118,6 +92,18 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace reion::detail {
+namespace {
+
+template <Real T>
+std::vector<BinSums> bin_modes(const Spectrum<T>& first, const Spectrum<T>& second,
+                               std::vector<double> edges, Workspace& workspace) {
+  // The last bin also holds its upper edge.
+  edges.back() = std::nextafter(edges.back(), std::numeric_limits<double>::infinity());
+  REION_RETURN_ON_GPU(workspace, sum_bins(first, second, edges, workspace));
+  REION_DISPATCH(sum_sheets<T>, first, second, edges, workspace);
+}
+
+}  // namespace
 
 template <Real T>
 PowerSpectrum binned_power(View<const T> field, const View<const T>* other, const Box& box,
@@ -127,12 +113,28 @@ PowerSpectrum binned_power(View<const T> field, const View<const T>* other, cons
     require_shape(name, cells.shape(), box.cells);
     Spectrum<T> modes = forward_transform(cells, box, workspace);
     // The k = 0 mode sums every cell, so it shows a NaN without another pass.
-    if (!std::isfinite(std::abs(*modes.line(0, 0)))) summarise(name, cells, workspace);
+    T sum = 0;
+    copy<T>({modes.real_parts().data(), {1, 1, 1}}, {&sum, {1, 1, 1}}, workspace);
+    if (!std::isfinite(sum)) summarise(name, cells, workspace);
     return modes;
   };
   const Spectrum<T> first = transform("the field", field);
-  const Spectrum<T> second = other ? transform("the second field", *other) : first;
-  REION_DISPATCH(bin_spectra<T>, first, second, bins, workspace);
+  const Spectrum<T> second = other != nullptr ? transform("the second field", *other) : first;
+
+  PowerSpectrum spectrum{.edges_per_mpc = bins.edges_per_mpc};
+  for (const BinSums& total : bin_modes(first, second, bins.edges_per_mpc, workspace)) {
+    require(std::isfinite(total.power),
+            "the field's values are so large that its Fourier transform overflows");
+    const double modes = total.modes > 0 ? total.modes : std::numeric_limits<double>::quiet_NaN();
+    const double k = total.k / modes;
+    const double power =
+        total.power / modes * box.volume_mpc3() / std::pow(static_cast<double>(box.size()), 2);
+    spectrum.k_per_mpc.push_back(k);
+    spectrum.power.push_back(power);
+    spectrum.delta2.push_back(k * k * k * power / (2 * std::numbers::pi * std::numbers::pi));
+    spectrum.modes.push_back(static_cast<Index>(total.modes));
+  }
+  return spectrum;
 }
 
 template PowerSpectrum binned_power(View<const float>, const View<const float>*, const Box&,

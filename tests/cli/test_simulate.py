@@ -74,6 +74,15 @@ def test_bad_input_names_its_cause_and_keeps_the_old_output(reion, arguments, ca
     assert cause in reion.refusal("simulate", reion.configuration(), "-o", "out.h5", *arguments)
 
 
+def test_cuda_gives_the_same_box_or_says_why_not(reion):
+    arguments = ["simulate", reion.configuration(), "--device", "cuda", "-o", "a.npy"]
+    if reion.run(*arguments).returncode != 0:
+        assert "CUDA" in reion.refusal(*arguments)
+    else:
+        reion("simulate", reion.configuration(), "-o", "b.npy")
+        assert np.median(abs(np.load("a.npy") - np.load("b.npy"))) < 1e-3
+
+
 def test_missing_files_and_unknown_formats(reion):
     assert "absent.json" in reion.refusal("simulate", "absent.json")
     assert ".npy" in reion.refusal("simulate", reion.configuration(), "-o", "out.txt")

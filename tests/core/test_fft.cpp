@@ -2,6 +2,7 @@
 
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 
 using namespace reion;
@@ -37,9 +38,9 @@ TEMPLATE_TEST_CASE("The forward transform is the discrete Fourier sum", "", floa
   }
 }
 
-TEMPLATE_TEST_CASE("The inverse undoes it, for any run of planes", "", float, double) {
+TEMPLATE_TEST_CASE("The inverse undoes it, for any run of planes", "[device]", float, double) {
   const Box box = awkward_box();
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const auto field = white_noise<TestType>(box.cells, 3);
   const auto spectrum = forward_transform<TestType>(field, box, workspace);
   for (const Planes planes :
@@ -52,14 +53,14 @@ TEMPLATE_TEST_CASE("The inverse undoes it, for any run of planes", "", float, do
   }
 }
 
-TEMPLATE_TEST_CASE("Filters scale a plane wave by their factor", "", float, double) {
+TEMPLATE_TEST_CASE("Filters scale a plane wave by their factor", "[device]", float, double) {
   const Box box = GENERATE(Box{{18, 15, 22}, {40, 36, 70}}, Box{{67, 15, 22}, {50, 50, 50}});
   const Shape mode = GENERATE(Shape{1, 0, 0}, Shape{-3, 2, 4}, Shape{8, -7, 10}, Shape{0, 5, -1});
   const auto k_along = [&](int axis) {
     return box.fundamental_per_mpc(axis) * static_cast<double>(mode[axis]);
   };
   const double k = std::hypot(k_along(0), k_along(1), k_along(2));
-  Workspace workspace(1);
+  Workspace workspace = device_workspace();
   const auto spectrum =
       forward_transform<TestType>(plane_wave<TestType>(box.cells, mode, 1), box, workspace);
   const auto check = [&](const Filter<TestType>& filter, double factor, double phase) {

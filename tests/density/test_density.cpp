@@ -1,5 +1,6 @@
 #include "reion/density/velocity.hpp"
 #include "reion/statistics/power_spectrum.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
@@ -41,10 +42,10 @@ Field<double> deposit_by_hand(const InitialConditions<double>& initial, double z
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("Displacements, densities and velocities match 21cmFAST's fine grid", "", float,
-                   double) {
+TEMPLATE_TEST_CASE("Displacements, densities and velocities match 21cmFAST's fine grid", "[device]",
+                   float, double) {
   const Oracle oracle = Oracle::reference("21cmfast");
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["perturbation"]) {
     const Box box = box_of(entry);
     const InitialConditions<TestType> initial(cosmology_of(entry), box,
@@ -53,9 +54,9 @@ TEMPLATE_TEST_CASE("Displacements, densities and velocities match 21cmFAST's fin
     for (const int order : {1, 2}) {
       const auto psi = oracle.table(entry[join("psi", order)]);
       for (int axis = 0; axis < 3; ++axis) {
-        CHECK(
-            difference(initial.displacement_mpc(order, axis), View(&psi(axis, 0, 0, 0), box.cells))
-                .max < 1e-4);
+        auto found = make_field<TestType>(box.cells);
+        copy<TestType>(initial.displacement_mpc(order, axis), found, workspace);
+        CHECK(difference(found, View(&psi(axis, 0, 0, 0), box.cells)).max < 1e-4);
       }
     }
     auto density = make_field<TestType>(box.cells);

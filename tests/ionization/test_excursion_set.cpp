@@ -1,9 +1,10 @@
 #include "demo/priors.hpp"
 #include "ionization/collapse_fit.hpp"
-#include "ionization/kernels.hpp"
+#include "ionization/paint_spheres.hpp"
 #include "reion/ionization/excursion_set.hpp"
 #include "reion/ionization/ionize.hpp"
 #include "reion/sources/constant_zeta.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
@@ -13,9 +14,10 @@ using namespace reion::test;
 
 static_assert(SlabModel<ExcursionSet<ConstantZeta>, double> && SnapshotModel<ExcursionSet<>>);
 
-TEMPLATE_TEST_CASE("The excursion set matches 21cmFAST on its own densities", "", float, double) {
+TEMPLATE_TEST_CASE("The excursion set matches 21cmFAST on its own densities", "[device]", float,
+                   double) {
   const Oracle oracle = Oracle::each("21cmfast");
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["ionization"]) {
     const auto density = oracle.field<TestType>(entry["density"]);
     Snapshot snapshot(cosmology_of(entry), box_of(entry), entry["redshift"], density, workspace);
@@ -29,10 +31,10 @@ TEMPLATE_TEST_CASE("The excursion set matches 21cmFAST on its own densities", ""
   }
 }
 
-TEMPLATE_TEST_CASE("A uniform box is ionized by exactly its photons", "", float, double) {
+TEMPLATE_TEST_CASE("A uniform box is ionized by exactly its photons", "[device]", float, double) {
   const Box box = coarse_box(GENERATE(Shape{8, 8, 8}, Shape{7, 11, 13}, Shape{1, 5, 40}));
   const ExcursionSet<> model{.flagging = GENERATE(Flagging::central_voxel, Flagging::full_sphere)};
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const auto density = uniform_field<TestType>(box.cells, 0);
   auto x_hi = make_field<TestType>(box.cells);
   const auto check_at = [&](double z, double expected) {
@@ -108,17 +110,17 @@ TEST_CASE("Painted spheres are the union of balls, on any cells") {
         View(expected.data(), box.cells)(cell...) = 1;
     });
   });
-  paint_spheres(marks, box, radii, workspace);
+  paint_spheres(marks, {box, radii}, workspace);
   CHECK(memory == expected);
 }
 
-TEST_CASE("A slab with the box's own calibration is that part of the box") {
+TEST_CASE("A slab with the box's own calibration is that part of the box", "[device]") {
   // The last box has cells under 1 Mpc, so its last rung is filtered too.
   const Box box = GENERATE(coarse_box({31, 12, 10}), Box::cube(20, 16));
   const ExcursionSet<ConstantZeta> model{
       .flagging = GENERATE(Flagging::central_voxel, Flagging::full_sphere),
       .filter = GENERATE(Smoothing::sharp_k, Smoothing::top_hat)};
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const auto density = density_from_seed<float>(box, 2, 9, workspace);
   Snapshot snapshot(Cosmology{}, box, 9, density, workspace);
   auto whole = make_field<float>(box.cells);
@@ -151,9 +153,9 @@ TEST_CASE("More photons, larger radii and whole spheres each ionize more") {
   }
 }
 
-TEST_CASE("Cells too light to hold a halo are never partly ionized") {
+TEST_CASE("Cells too light to hold a halo are never partly ionized", "[device]") {
   const Box box = Box::cube(24, 24);
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const auto density = density_from_seed<float>(box, 1, 6, workspace);
   Snapshot snapshot(Cosmology{}, box, 6, density, workspace);
   auto x_hi = make_field<float>(box.cells);
@@ -162,9 +164,9 @@ TEST_CASE("Cells too light to hold a halo are never partly ionized") {
   CHECK(std::ranges::all_of(x_hi, [](float x) { return x == 0 || x == 1; }));
 }
 
-TEST_CASE("Fortran-ordered fields give the same bits as C-ordered ones") {
+TEST_CASE("Fortran-ordered fields give the same bits as C-ordered ones", "[device]") {
   const Box box = coarse_box({10, 13, 8});
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const auto density = density_from_seed<float>(box, 3, 8, workspace);
   std::vector<float> memory(2 * box.size());
   const auto input = View<float>::fortran(memory.data(), box.cells);

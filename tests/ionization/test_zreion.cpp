@@ -1,6 +1,7 @@
 #include "reion/ionization/ionize.hpp"
 #include "reion/ionization/zreion.hpp"
 #include "reion/signal/history.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
@@ -9,10 +10,10 @@ using namespace reion::test;
 
 static_assert(ReionizationTimeModel<Zreion, double> && !SnapshotModel<Zreion>);
 
-TEMPLATE_TEST_CASE("Zreion matches the Python package", "", float, double) {
+TEMPLATE_TEST_CASE("Zreion matches the Python package", "[device]", float, double) {
   const Oracle oracle = Oracle::each("zreion");
   const Cosmology cosmology;
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["cases"]) {
     CAPTURE(entry["name"]);
     const auto density = oracle.field<TestType>(entry["density"]);

@@ -1,14 +1,15 @@
 #include "reion/signal/brightness.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
 using namespace reion;
 using namespace reion::test;
 
-TEMPLATE_TEST_CASE("Brightness matches 21cmFAST, from the density or from its velocity", "", float,
-                   double) {
+TEMPLATE_TEST_CASE("Brightness matches 21cmFAST, from the density or from its velocity", "[device]",
+                   float, double) {
   const Oracle oracle = Oracle::each("21cmfast");
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["ionization"]) {
     if (!entry.contains("tb")) continue;
     const auto density = oracle.field<TestType>(entry["density"]);
@@ -23,12 +24,13 @@ TEMPLATE_TEST_CASE("Brightness matches 21cmFAST, from the density or from its ve
   }
 }
 
-TEST_CASE("A wave along the line of sight is boosted as Kaiser says, and one across it is not") {
+TEST_CASE("A wave along the line of sight is boosted as Kaiser says, and one across it is not",
+          "[device]") {
   const Box box = coarse_box({9, 8, 15});
   const Cosmology cosmology;
   const double mean = neutral_brightness_mk(cosmology, 9);
   const double rate = cosmology.growth_rate_per_s(9) / cosmology.hubble_per_s(9);
-  Workspace workspace(1);
+  Workspace workspace = device_workspace();
   const auto check = [&](const Shape& mode, const BrightnessOptions& options, double boost) {
     const auto density = plane_wave<double>(box.cells, mode, 0.1);
     Snapshot snapshot(cosmology, box, 9, density, workspace);

@@ -6,6 +6,7 @@
 #include "reion/signal/coeval.hpp"
 #include "reion/signal/lightcone.hpp"
 #include "reion/statistics/power_spectrum.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
@@ -35,10 +36,11 @@ AnyModel<T> built_in_model() {
 
 }  // namespace
 
-TEST_CASE("A lightcone from 21cmFAST's initial conditions matches its lightcone", "[slow]") {
+TEST_CASE("A lightcone from 21cmFAST's initial conditions matches its lightcone",
+          "[device][slow]") {
   const Oracle oracle = Oracle::reference("21cmfast");
   const Json& entry = oracle.cases["lightcones"][0];
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   const InitialConditions<float> initial(cosmology_of(entry), box_of(entry),
                                          oracle.field<float>(entry["hires_density"]), workspace,
                                          {.refinement = 3});
@@ -86,9 +88,9 @@ TEST_CASE("The geometry is 21cmFAST's, and every slice's weights add to one") {
   }
 }
 
-TEST_CASE("A lightcone is its coeval boxes, mixed by distance") {
+TEST_CASE("A lightcone is its coeval boxes, mixed by distance", "[device]") {
   const Box box{.cells = {11, 14, 9}, .length_mpc = {40, 55, 38}};
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const InitialConditions<double> initial(Cosmology{}, box, 4, workspace);
   const ExcursionSet<> model{.flagging = Flagging::full_sphere};
   const auto cone = simulate_lightcone(model, initial,

@@ -1,15 +1,16 @@
 #include "reion/signal/coeval.hpp"
 #include "reion/signal/lightcone.hpp"
 #include "reion/statistics/power_spectrum.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
 using namespace reion;
 using namespace reion::test;
 
-TEST_CASE("Histories from our own seeds match 21cmFAST's", "[slow]") {
+TEST_CASE("Histories from our own seeds match 21cmFAST's", "[device][slow]") {
   const Oracle oracle = Oracle::bundled("21cmfast");
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["histories"]) {
     std::array<double, 4> mean{};
     for (const std::uint64_t seed : {1, 2, 3}) {
@@ -27,10 +28,10 @@ TEST_CASE("Histories from our own seeds match 21cmFAST's", "[slow]") {
   }
 }
 
-TEST_CASE("Mean power spectra from our own seeds match 21cmFAST's", "[slow]") {
+TEST_CASE("Mean power spectra from our own seeds match 21cmFAST's", "[device][slow]") {
   const Oracle oracle = Oracle::bundled("21cmfast");
   constexpr int seeds = 24;
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["power_spectra"]) {
     const Box box = box_of(entry);
     const WavenumberBins bins{entry["k_edges_per_mpc"]};

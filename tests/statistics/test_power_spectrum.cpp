@@ -1,15 +1,16 @@
 #include <numeric>
 
 #include "reion/statistics/power_spectrum.hpp"
+#include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
 
 using namespace reion;
 using namespace reion::test;
 
-TEMPLATE_TEST_CASE("Spherical spectra match tools21cm", "", float, double) {
+TEMPLATE_TEST_CASE("Spherical spectra match tools21cm", "[device]", float, double) {
   const Oracle oracle = Oracle::each("statistics");
-  Workspace workspace;
+  Workspace workspace = device_workspace();
   for (const Json& entry : oracle.cases["cases"]) {
     if (entry["kind"] != "power_1d" && entry["kind"] != "cross_power_1d") continue;
     const auto field = oracle.field<TestType>(entry["field"]);
@@ -45,12 +46,12 @@ TEMPLATE_TEST_CASE("Spherical spectra match tools21cm", "", float, double) {
   }
 }
 
-TEST_CASE("The modes of any grid add up to its variance") {
+TEST_CASE("The modes of any grid add up to its variance", "[device]") {
   RandomStream random(GENERATE(1, 2, 3, 4, 5, 6));
   const Box box{
       .cells = {2 + random.below(20), 1 + random.below(20), 1 + random.below(20)},
       .length_mpc = {random.uniform(10, 99), random.uniform(10, 99), random.uniform(10, 99)}};
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   const auto field = white_noise<double>(box.cells, 1);
   const auto spectrum = power_spectrum(field, box, {{1e-6, 1e3}}, workspace);
   const Difference moments = size_of(field);
@@ -84,8 +85,8 @@ TEST_CASE("Automatic bins never lose the modes on their ends") {
   }
 }
 
-TEST_CASE("Bad bins and NaNs are refused by name") {
-  Workspace workspace(1);
+TEST_CASE("Bad bins and NaNs are refused by name", "[device]") {
+  Workspace workspace = device_workspace();
   const Box box = Box::cube(5, 10);
   auto field = white_noise<float>(box.cells, 1);
   CHECK_THROWS_WITH(power_spectrum(field, box, {{0.5, 0.2}}, workspace),

@@ -47,22 +47,24 @@ struct Box {
     return std::cbrt(cell_volume_mpc3() * 3 / (4 * std::numbers::pi));
   }
 
-  [[nodiscard]] double fundamental_per_mpc(int axis) const {
+  [[nodiscard]] constexpr double fundamental_per_mpc(int axis) const {
     return 2 * std::numbers::pi / length_mpc[axis];
   }
 
   /// The signed frequency of Fourier index `index`. The Nyquist frequency counts as positive.
-  [[nodiscard]] Index frequency(int axis, Index index) const {
+  [[nodiscard]] constexpr Index frequency(int axis, Index index) const {
     return 2 * index <= cells[axis] ? index : index - cells[axis];
   }
 
-  [[nodiscard]] double wavenumber_per_mpc(int axis, Index index) const {
+  [[nodiscard]] constexpr double wavenumber_per_mpc(int axis, Index index) const {
     return fundamental_per_mpc(axis) * static_cast<double>(frequency(axis, index));
   }
 
   /// k₁² + k₂² for the line of modes along axis 0 at these Fourier indices.
-  [[nodiscard]] double wavenumber_across_squared(Index k1, Index k2) const {
-    return std::pow(wavenumber_per_mpc(1, k1), 2) + std::pow(wavenumber_per_mpc(2, k2), 2);
+  [[nodiscard]] constexpr double wavenumber_across_squared(Index k1, Index k2) const {
+    const double along1 = wavenumber_per_mpc(1, k1);
+    const double along2 = wavenumber_per_mpc(2, k2);
+    return along1 * along1 + along2 * along2;
   }
 
   /// The largest |k| on the grid, at its corner.

@@ -29,18 +29,24 @@ class Spectrum {
   /// How many values of k₂ are stored.
   [[nodiscard]] Index sheets() const { return box_.cells[2] / 2 + 1; }
 
-  /// The contiguous modes along axis 0, at Fourier indices `k1` and `k2`.
+  /// The real part of each mode, by Fourier index. The imaginary part follows it in memory.
+  [[nodiscard]] View<T> real_parts() const {
+    return {reinterpret_cast<T*>(modes_.get()),
+            {box_.cells[0], box_.cells[1], sheets()},
+            {2 * strides_[0], 2 * strides_[1], 2 * strides_[2]}};
+  }
+
+  /// On the CPU: the contiguous modes along axis 0, at Fourier indices `k1` and `k2`.
   [[nodiscard]] const std::complex<T>* line(Index k1, Index k2) const {
-    return modes_.get() + k2 * sheet_stride_ + k1 * line_stride_;
+    return modes_.get() + k1 * strides_[1] + k2 * strides_[2];
   }
   [[nodiscard]] std::complex<T>* line(Index k1, Index k2) {
-    return modes_.get() + k2 * sheet_stride_ + k1 * line_stride_;
+    return modes_.get() + k1 * strides_[1] + k2 * strides_[2];
   }
 
  private:
   Box box_;
-  Index line_stride_;
-  Index sheet_stride_;
+  Shape strides_{};
   Scratch<std::complex<T>> modes_;
 };
 
@@ -60,7 +66,8 @@ struct CellRun {
 };
 
 /// Receives every cell once. Different planes arrive on different threads; the runs of one plane
-/// arrive on one thread, in a fixed order.
+/// arrive on one thread, in a fixed order. On a GPU the sink is called on the caller's thread, its
+/// values are in the device's memory, and a run may span many planes.
 template <Real T>
 using CellSink = std::type_identity_t<std::function<void(const CellRun<T>&)>>;
 

@@ -19,6 +19,40 @@ namespace reion {
   return 3 * (std::sin(x) - x * std::cos(x)) / (x2 * x);
 }
 
+/// A `RadialTable` as kernels see it, with its entries in their own memory.
+template <Real T>
+struct RadialLookup {
+  Shape cells;
+  /// Entries per fundamental along each axis, or 0 for a cube.
+  std::array<T, 3> steps;
+  const T* values;
+
+  [[nodiscard]] constexpr bool is_cube() const { return steps[0] == 0; }
+
+  /// In a cube, from the sizes of a mode's frequencies.
+  [[nodiscard]] constexpr T exact(Index f0, Index f1, Index f2) const {
+    return values[f0 * f0 + f1 * f1 + f2 * f2];
+  }
+
+  /// In any other box.
+  [[nodiscard]] constexpr T interpolated(int f0, int f1, int f2) const {
+    const T along0 = static_cast<T>(f0) * steps[0];
+    const T along1 = static_cast<T>(f1) * steps[1];
+    const T along2 = static_cast<T>(f2) * steps[2];
+    const T at = std::sqrt(along1 * along1 + along2 * along2 + along0 * along0);
+    const int left = std::max(1, static_cast<int>(at));
+    const T value = cubic_through(values + left - 1, at - static_cast<T>(left));
+    return at == 0 ? values[0] : value;
+  }
+
+  /// At a mode's Fourier indices.
+  [[nodiscard]] constexpr T operator()(Index k0, Index k1, Index k2) const {
+    const auto f0 = static_cast<int>(std::min(k0, cells[0] - k0));
+    const auto f1 = static_cast<int>(std::min(k1, cells[1] - k1));
+    return is_cube() ? exact(f0, f1, k2) : interpolated(f0, f1, static_cast<int>(k2));
+  }
+};
+
 /// A smooth function of |k|, tabulated over the modes of a box so that kernels can evaluate it.
 ///
 /// In a cube, k² is a whole number of squared fundamentals, and the table holds every one exactly.
@@ -28,7 +62,7 @@ template <Real T>
 struct RadialTable {
   Box box;
   /// Entries per unit of |k| [Mpc], or 0 for a cube.
-  T density = 0;
+  double density = 0;
   std::vector<T> values;
 
   RadialTable() = default;
@@ -41,7 +75,7 @@ struct RadialTable {
     const double squares = std::pow(box.corner_per_mpc() / lowest, 2);
     const bool cube = shortest == longest && squares < max_entries;
     const double step = std::max(lowest / 64, box.corner_per_mpc() / max_entries);
-    if (!cube) density = static_cast<T>(1 / step);
+    if (!cube) density = 1 / step;
     values.resize(static_cast<std::size_t>(cube ? squares : box.corner_per_mpc() / step) + 8);
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto at = static_cast<double>(i);
@@ -51,25 +85,24 @@ struct RadialTable {
 
   [[nodiscard]] bool empty() const { return values.empty(); }
 
+  /// `entries` is `values`, or a copy of them.
+  [[nodiscard]] RadialLookup<T> lookup(const T* entries) const {
+    const auto step = [&](int axis) {
+      return static_cast<T>(box.fundamental_per_mpc(axis) * density);
+    };
+    return {.cells = box.cells, .steps = {step(0), step(1), step(2)}, .values = entries};
+  }
+
   /// Writes the function for every mode of the line along axis 0 at these Fourier indices.
   [[gnu::always_inline]] void along_line(Index k1, Index k2, T* __restrict line) const {
     const auto cells = static_cast<int>(box.cells[0]);
     const int half = cells / 2 + 1;
-    if (density == 0) {
-      const Index f1 = box.frequency(1, k1);
-      const T* table = values.data() + f1 * f1 + k2 * k2;
-      for (Index i = 0; i < half; ++i) line[i] = table[i * i];
+    const RadialLookup<T> table = lookup(values.data());
+    const auto f1 = static_cast<int>(std::abs(box.frequency(1, k1)));
+    if (table.is_cube()) {
+      for (int i = 0; i < half; ++i) line[i] = table.exact(i, f1, k2);
     } else {
-      const auto step = static_cast<T>(box.fundamental_per_mpc(0) * density);
-      const auto across = static_cast<T>(box.wavenumber_across_squared(k1, k2) * density * density);
-      const T* table = values.data();
-      for (int i = 0; i < half; ++i) {
-        const T along = static_cast<T>(i) * step;
-        const T at = std::max(T{1}, std::sqrt(across + along * along));
-        const int left = static_cast<int>(at);
-        line[i] = cubic_through(table + left - 1, at - static_cast<T>(left));
-      }
-      if (across == 0) line[0] = table[0];
+      for (int i = 0; i < half; ++i) line[i] = table.interpolated(i, f1, static_cast<int>(k2));
     }
     T* __restrict negative = line + half;
     const T* positive = line + cells - half;

@@ -10,7 +10,8 @@
 
 namespace reion {
 
-/// The views have equal shapes and do not overlap.
+/// The views have equal shapes and do not overlap. With a workspace on a GPU, each may be in the
+/// host's memory or the device's.
 template <Real T>
 void copy(ViewOf<const T> from, View<T> to, const Workspace& workspace);
 
@@ -29,7 +30,7 @@ void copy_planes(ViewOf<const T> from, Index first_plane, View<T> to, const Work
 template <class T>
 class ScratchField {
  public:
-  ScratchField(const Shape& shape, Workspace& workspace)
+  ScratchField(const Shape& shape, const Workspace& workspace)
       : memory_(workspace.borrow<T>(shape[0] * shape[1] * shape[2])), view_(memory_.get(), shape) {}
 
   [[nodiscard]] View<T> view() const { return view_; }
@@ -39,12 +40,13 @@ class ScratchField {
   View<T> view_;
 };
 
-/// Read-only cells in C order: the caller's own if they already are, or else a scratch copy.
+/// Read-only cells in C order, where kernels can reach them: the caller's own if they already are,
+/// or else a scratch copy.
 template <Real T>
 class Contiguous {
  public:
   Contiguous(View<const T> field, Workspace& workspace) : view_(field) {
-    if (field.is_contiguous()) return;
+    if (field.is_contiguous() && workspace.reaches(field.data())) return;
     memory_ = workspace.borrow<T>(field.size());
     const View<T> copied(memory_.get(), field.shape());
     copy(field, copied, workspace);
@@ -58,10 +60,10 @@ class Contiguous {
   View<const T> view_;
 };
 
-/// Has `write` fill a contiguous view, and leaves its result in `field`.
+/// Has `write` fill a contiguous view that kernels can reach, and leaves its result in `field`.
 template <Real T, std::invocable<View<T>> Write>
 void write_contiguous(View<T> field, Workspace& workspace, const Write& write) {
-  if (field.is_contiguous()) return write(field);
+  if (field.is_contiguous() && workspace.reaches(field.data())) return write(field);
   const ScratchField<T> scratch(field.shape(), workspace);
   write(scratch.view());
   copy<T>(scratch.view(), field, workspace);

@@ -31,6 +31,11 @@ struct Planes {
   return rest < 0 ? rest + size : rest;
 }
 
+/// The same, without a division for an index that is usually inside already.
+[[nodiscard]] constexpr Index wrap_nearby(Index index, Index size) {
+  return index >= 0 && index < size ? index : wrap(index, size);
+}
+
 [[nodiscard]] constexpr Index round_up(Index count, Index multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }

@@ -50,18 +50,18 @@ class View {
     std::copy_n(array.strides().begin(), 3, strides_.begin());
   }
 
-  [[nodiscard]] T& operator()(Index i, Index j, Index k) const {
+  [[nodiscard]] constexpr T& operator()(Index i, Index j, Index k) const {
     return data_[i * strides_[0] + j * strides_[1] + k * strides_[2]];
   }
 
-  [[nodiscard]] T* data() const { return data_; }
-  [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] const Shape& strides() const { return strides_; }
-  [[nodiscard]] Index size() const { return shape_[0] * shape_[1] * shape_[2]; }
+  [[nodiscard]] constexpr T* data() const { return data_; }
+  [[nodiscard]] constexpr const Shape& shape() const { return shape_; }
+  [[nodiscard]] constexpr const Shape& strides() const { return strides_; }
+  [[nodiscard]] constexpr Index size() const { return shape_[0] * shape_[1] * shape_[2]; }
 
   /// The first element of plane `i` along axis 0.
-  [[nodiscard]] T* plane(Index i) const { return data_ + i * strides_[0]; }
-  [[nodiscard]] Index plane_size() const { return shape_[1] * shape_[2]; }
+  [[nodiscard]] constexpr T* plane(Index i) const { return data_ + i * strides_[0]; }
+  [[nodiscard]] constexpr Index plane_size() const { return shape_[1] * shape_[2]; }
 
   /// Whether the elements lie in C order with no gaps.
   [[nodiscard]] bool is_contiguous() const {

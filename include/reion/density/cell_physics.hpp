@@ -20,8 +20,7 @@ struct ModeDraw {
 
 /// The draw of the mode with these signed frequencies.
 template <Real T>
-[[nodiscard]] constexpr ModeDraw<T> draw_mode(std::uint64_t seed, std::int32_t f0, std::int32_t f1,
-                                              std::int32_t f2) {
+[[nodiscard]] constexpr ModeDraw<T> draw_mode(std::uint64_t seed, Index f0, Index f1, Index f2) {
   // The last word keeps these counters apart from those of the low-numbered `RandomStream`s.
   const RandomBlock bits = philox({static_cast<std::uint32_t>(f0), static_cast<std::uint32_t>(f1),
                                    static_cast<std::uint32_t>(f2), 0x6D6F6465},

@@ -51,6 +51,8 @@ class InitialConditions {
   [[nodiscard]] const Cosmology& cosmology() const { return cosmology_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const LagrangianOptions& options() const { return options_; }
+  /// Whether a GPU made the fields, which are then in its memory.
+  [[nodiscard]] bool on_gpu() const { return on_gpu_; }
 
   /// The linear overdensity at z = 0, at one point of each cell's fine grid.
   [[nodiscard]] View<const T> linear_density(const Shape& point = {}) const;
@@ -73,6 +75,7 @@ class InitialConditions {
   Cosmology cosmology_;
   Box box_;
   LagrangianOptions options_;
+  bool on_gpu_;
   /// Displacements, then linear densities, each laid out with the line of sight first.
   Scratch<T> fields_;
   std::array<double, 2> largest_{};

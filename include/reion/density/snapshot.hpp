@@ -21,12 +21,12 @@ class Snapshot {
       : cosmology_(std::move(cosmology)),
         box_(box),
         redshift_(redshift),
-        density_(density),
+        density_(density, workspace),
         workspace_(&workspace) {
     box.validate();
     require_redshift("redshift", redshift);
     require_shape("the density", density.shape(), box.cells);
-    const FieldSummary summary = summarise("the density", density, workspace);
+    const FieldSummary summary = summarise("the density", density_.view(), workspace);
     // A crop of a periodic box may have a mean of a few tenths, and an empty cell may round to just
     // under -1; beyond that, the field is something else.
     if (summary.mean > 0.9 || summary.min < -1.001) {
@@ -38,11 +38,12 @@ class Snapshot {
   [[nodiscard]] const Cosmology& cosmology() const { return cosmology_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] double redshift() const { return redshift_; }
-  [[nodiscard]] View<const T> density() const { return density_; }
+  /// In C order, and in the memory of the workspace's device.
+  [[nodiscard]] View<const T> density() const { return density_.view(); }
   [[nodiscard]] Workspace& workspace() { return *workspace_; }
 
   [[nodiscard]] const Spectrum<T>& spectrum() {
-    if (!spectrum_) spectrum_ = forward_transform(density_, box_, *workspace_);
+    if (!spectrum_) spectrum_ = forward_transform(density(), box_, *workspace_);
     return *spectrum_;
   }
 
@@ -50,7 +51,7 @@ class Snapshot {
   Cosmology cosmology_;
   Box box_;
   double redshift_;
-  View<const T> density_;
+  Contiguous<T> density_;
   Workspace* workspace_;
   std::optional<Spectrum<T>> spectrum_;
 };

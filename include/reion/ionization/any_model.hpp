@@ -25,19 +25,28 @@ struct AnyModel {
   AnyModel(Model original) {
     validate_if_possible(original);
     const auto model = std::make_shared<const Model>(std::move(original));
+    const auto for_snapshot = [model](Snapshot<T>& snapshot) -> const Model& {
+      require(GpuModel<Model> || !snapshot.workspace().on_gpu(),
+              "the ionization model does not declare runs_on_gpu, so it needs the CPU");
+      return *model;
+    };
     if constexpr (SlabModel<Model, T>) {
-      ionize_box = [model](auto& snapshot, auto view) { return model->ionize(snapshot, view); };
-      ionize_planes = [model](auto&&... arguments) { model->ionize_planes(arguments...); };
+      ionize_box = [=](auto& snapshot, auto view) {
+        return for_snapshot(snapshot).ionize(snapshot, view);
+      };
+      ionize_planes = [=](auto& snapshot, auto&&... rest) {
+        for_snapshot(snapshot).ionize_planes(snapshot, rest...);
+      };
       photons_per_baryon = [model](auto&&... where) { return model->photons_per_baryon(where...); };
     } else if constexpr (SnapshotModel<Model, T>) {
-      ionize_box = [model](auto& snapshot, auto view) {
-        model->ionize(snapshot, view);
+      ionize_box = [=](auto& snapshot, auto view) {
+        for_snapshot(snapshot).ionize(snapshot, view);
         return Calibration{};
       };
     } else {
       density_redshift = model->density_redshift();
-      reionization_redshift = [model](auto& snapshot, auto view) {
-        model->reionization_redshift(snapshot, view);
+      reionization_redshift = [=](auto& snapshot, auto view) {
+        for_snapshot(snapshot).reionization_redshift(snapshot, view);
       };
     }
   }

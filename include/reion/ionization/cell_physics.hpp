@@ -56,13 +56,13 @@ struct CollapseFit {
 
   /// For overdensities up to `highest_common`.
   [[nodiscard]] constexpr T common_root(T density) const {
-    return std::max(common(std::max(density, lowest_density)), least_root);
+    return std::max(common(std::max(density, lowest_density)), T{least_root});
   }
 
   [[nodiscard]] constexpr T root(T density) const {
     const T bounded = std::min(std::max(density, lowest_density), saturation);
     const T usual = common_root(density);
-    const T dense = std::max(rare(std::sqrt(barrier - bounded)), least_root);
+    const T dense = std::max(rare(std::sqrt(barrier - bounded)), T{least_root});
     return density >= saturation ? saturated_root : (bounded > highest_common ? dense : usual);
   }
 

@@ -53,6 +53,8 @@ struct ExcursionSet {
   /// logarithm. A small box lowers it to 0.62 of its shortest side.
   double max_radius_mpc = 15;
 
+  static constexpr bool runs_on_gpu = true;
+
   void validate() const {
     require_positive("model.max_radius_mpc", max_radius_mpc);
     validate_if_possible(sources);

@@ -1,6 +1,7 @@
 #pragma once
 
 /// What an ionization model must provide. The built-in models enter by the same concepts.
+/// The drivers hand a model contiguous views.
 
 #include <concepts>
 #include <vector>
@@ -24,6 +25,11 @@ concept ReionizationTimeModel = requires(const M& model, Snapshot<T>& snapshot, 
 
 template <class M, class T = float>
 concept IonizationModel = SnapshotModel<M, T> || ReionizationTimeModel<M, T>;
+
+/// A model that can be given fields in a GPU's memory says so, with a member
+/// `static constexpr bool runs_on_gpu = true`. Any other is refused there.
+template <class M>
+concept GpuModel = M::runs_on_gpu;
 
 /// What a model must know about the whole box in order to ionize a part of it: logarithms of
 /// photon counts, or other numbers whose errors matter as much, that vary smoothly with redshift.

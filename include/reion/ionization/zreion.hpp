@@ -19,6 +19,8 @@ struct Zreion {
   /// Undoes the window of a density that was deposited cloud-in-cell on this grid.
   bool deconvolve_cic = true;
 
+  static constexpr bool runs_on_gpu = true;
+
   void validate() const {
     require_redshift("model.z_mean", z_mean);
     require_between("model.alpha", alpha, -10, 10);
