@@ -8,6 +8,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/gpu.hpp"
+#include "core/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/grid.cpp"
@@ -57,16 +58,19 @@ std::array<int, 3> memory_order(const Shape& shape, const Shape& strides) {
 /// L1 whatever the strides.
 template <Real T>
 void transpose_plane(View<const T> from, View<T> to, Index i) {
-  constexpr Index side = 32;
-  std::array<std::array<T, side>, side> tile;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  for (Index j0 = 0; j0 < to.shape()[1]; j0 += side) {
-    const Index rows = std::min(side, to.shape()[1] - j0);
-    for (Index k0 = 0; k0 < to.shape()[2]; k0 += side) {
-      const Index columns = std::min(side, to.shape()[2] - k0);
+  constexpr Index height = 16;
+  constexpr Index width = 256;
+  std::array<std::array<T, height>, width> tile;
+  for (Index k0 = 0; k0 < to.shape()[2]; k0 += width) {
+    const Index columns = std::min(width, to.shape()[2] - k0);
+    for (Index j0 = 0; j0 < to.shape()[1]; j0 += height) {
+      const Index rows = std::min(height, to.shape()[1] - j0);
       for (Index k = 0; k < columns; ++k) {
+        prefetch(&from(i, j0, k0 + k), 1, height);
         for (Index j = 0; j < rows; ++j) tile[k][j] = from(i, j0 + j, k0 + k);
       }
       for (Index j = 0; j < rows; ++j) {
+        prefetch(&to(i, j0 + j, k0), columns, to.strides()[1]);
         for (Index k = 0; k < columns; ++k) to(i, j0 + j, k0 + k) = tile[k][j];
       }
     }

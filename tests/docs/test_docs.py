@@ -40,5 +40,5 @@ def test_commands_configurations_and_python_run(reion, page):
 
 @each_page
 def test_links_lead_to_files(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+    for target in re.findall(r"\[[^]]+\]\((?!https?:|#)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target
