@@ -1,4 +1,6 @@
+#include "reion/ionization/excursion_set.hpp"
 #include "reion/signal/brightness.hpp"
+#include "reion/signal/coeval.hpp"
 #include "support/device.hpp"
 #include "support/fields.hpp"
 #include "support/oracle.hpp"
@@ -45,6 +47,20 @@ TEST_CASE("A wave along the line of sight is boosted as Kaiser says, and one acr
   check({2, 1, 0}, {}, 0);
   check({2, 0, 0}, {.line_of_sight = 0}, rate);
   check({0, 0, 2}, {.velocity_gradient = false}, 0);
+}
+
+TEST_CASE("Cells of a linear field that fall below -1 are empty, not negative") {
+  const Box box = coarse_box({9, 8, 15});
+  Workspace workspace(1);
+  const auto density = white_noise<float>(box.cells, 1, 0.6);
+  REQUIRE(std::ranges::min(density) < -1);
+  const auto coeval =
+      ionize_density<float>(ExcursionSet<>{}, Cosmology{}, box, density, {}, workspace);
+  for (std::size_t i = 0; i < density.size(); ++i) {
+    REQUIRE((coeval.brightness_mk.flat(i) > 0) ==
+            (density.flat(i) > -1 && coeval.neutral_fraction.flat(i) > 0));
+    REQUIRE(coeval.brightness_mk.flat(i) >= 0);
+  }
 }
 
 TEST_CASE("A velocity in km/s is refused") {

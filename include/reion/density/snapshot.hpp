@@ -15,7 +15,8 @@ namespace reion {
 template <Real T>
 class Snapshot {
  public:
-  /// `density` is the overdensity δ = ρ/ρ̄ - 1, with any strides.
+  /// `density` is the overdensity δ = ρ/ρ̄ - 1, with any strides. A linear field may fall below -1;
+  /// such cells count as empty.
   Snapshot(Cosmology cosmology, const Box& box, double redshift, View<const T> density,
            Workspace& workspace)
       : cosmology_(std::move(cosmology)),
@@ -26,13 +27,10 @@ class Snapshot {
     box.validate();
     require_redshift("redshift", redshift);
     require_shape("the density", density.shape(), box.cells);
-    const FieldSummary summary = summarise("the density", density_.view(), workspace);
-    // A crop of a periodic box may have a mean of a few tenths, and an empty cell may round to just
-    // under -1; beyond that, the field is something else.
-    if (summary.mean > 0.9 || summary.min < -1.001) {
-      fail("the density has mean ", summary.mean, " and minimum ", summary.min,
-           ", but must be the overdensity rho/mean(rho) - 1: mean near 0, and never below -1");
-    }
+    const double mean = summarise("the density", density_.view(), workspace).mean;
+    // A crop of a periodic box may have a mean of a few tenths; beyond that, it is something else.
+    require(std::abs(mean) < 0.9, "the density has mean ", mean,
+            ", but must be the overdensity rho/mean(rho) - 1, whose mean is near 0");
   }
 
   [[nodiscard]] const Cosmology& cosmology() const { return cosmology_; }

@@ -14,7 +14,7 @@ namespace reion {
 template <Real T>
 [[nodiscard]] constexpr T brightness_of(T mean_neutral, T neutral_fraction, T density, T gradient) {
   const T capped = std::min(std::max(gradient, T{-0.2}), T{0.2});
-  return mean_neutral * neutral_fraction * (1 + density) / (1 + capped);
+  return mean_neutral * neutral_fraction * std::max(T{0}, 1 + density) / (1 + capped);
 }
 
 }  // namespace reion
