@@ -9,6 +9,7 @@ dependencies:
   - ninja=1.13
   # reion::reion
   - xtensor=0.27
+  - eigen=5
   - fftw=3.3
   - nlohmann_json=3.12
   - libboost-headers=1.90

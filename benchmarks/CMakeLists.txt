@@ -1,2 +1,2 @@
-reion_program(reion_bench SOURCES cases.cpp LIBRARIES reion::reion)
+reion_program(reion_bench SOURCES main.cpp *_cases.cpp LIBRARIES reion::reion)
 reion_program(reion_bench_gpu SOURCES gpu.cpp LIBRARIES reion::reion)

@@ -10,7 +10,11 @@ function(reion_example name library)
   add_test(NAME example_${name} COMMAND ${name})
 endfunction()
 
-foreach(name lightcone own_arrays own_model own_sources)
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(TRANSFORM examples REPLACE "\\.cpp$" "")
+# These need more than reion::reion, and are added below.
+list(REMOVE_ITEM examples own_gpu_arrays own_layer train_mlp)
+foreach(name ${examples})
   reion_example(${name} reion::reion)
 endforeach()
 

@@ -1,5 +1,6 @@
 find_package(xtensor 0.27 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FFTW REQUIRED)
 find_package(hwy 1.2 REQUIRED GLOBAL)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -8,10 +9,10 @@ find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp REQUIRED)
 
 reion_library(reion reion
   core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
-  statistics/*.cpp io/*.cpp pipeline/*.cpp)
+  statistics/*.cpp telescope/*.cpp io/*.cpp pipeline/*.cpp)
 target_link_libraries(reion
   PUBLIC xtensor nlohmann_json::nlohmann_json
-  PRIVATE FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
+  PRIVATE Eigen3::Eigen FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.

@@ -15,7 +15,7 @@ endfunction()
 
 reion_test(test_reion
   SOURCES core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
-          statistics/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp support/*.cpp
+          statistics/*.cpp telescope/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp support/*.cpp
   LIBRARIES reion::reion hwy::hwy OpenMP::OpenMP_CXX)
 
 if(REION_CUDA)

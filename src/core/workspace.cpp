@@ -110,6 +110,10 @@ bool Workspace::reaches([[maybe_unused]] const void* memory) const {
   return true;
 }
 
+void Workspace::require_cpu(std::string_view work) const {
+  require(!on_gpu(), work, " runs only on the CPU");
+}
+
 void Workspace::synchronize() const { REION_RETURN_ON_GPU(*this, synchronize(*this)); }
 
 void Workspace::require_memory(std::string_view work, double bytes) const {

@@ -59,6 +59,9 @@ class Workspace {
   /// Whether kernels can use `memory` where it is. On a GPU, the host's must be copied first.
   [[nodiscard]] bool reaches(const void* memory) const;
 
+  /// Refuses a workspace on a GPU, for `work` that has no kernels there.
+  void require_cpu(std::string_view work) const;
+
   /// Waits for the work that is queued on a GPU.
   void synchronize() const;
 
