@@ -8,6 +8,7 @@
 
 #include "reion/core/workspace.hpp"
 #include "reion/pipeline/json.hpp"
+#include "reion/signal/redshift_space.hpp"
 
 namespace reion::cli {
 
@@ -27,6 +28,7 @@ struct ModelArguments {
 struct IonizeArguments : ModelArguments {
   std::string density;
   std::string velocity;
+  VelocityUnit velocity_unit = VelocityUnit::mpc_per_s;
 };
 
 struct PowerArguments {

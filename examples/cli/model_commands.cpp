@@ -53,7 +53,7 @@ Report simulate_in(Configuration& configuration, const Outputs& outputs, Workspa
 
 template <Real T>
 Report ionize_in(Configuration& configuration, const std::string& density_name,
-                 const std::string& velocity_name, const Outputs& outputs, Workspace& workspace) {
+                 const IonizeArguments& arguments, const Outputs& outputs, Workspace& workspace) {
   Field<T> density;
   if (density_name.empty()) {
     require_memory("a box of " + to_string(configuration.box.cells) + " cells",
@@ -64,7 +64,9 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
     density = io::read_field<T>(density_name);
     configuration.set_cells(View<const T>(density).shape());
   }
-  const std::optional<Field<T>> velocity = read_if_named<T>(velocity_name);
+  const std::optional<Field<T>> speeds = read_if_named<T>(arguments.velocity);
+  std::optional<Velocity<T>> velocity;
+  if (speeds) velocity = {*speeds, arguments.velocity_unit};
 
   Report report;
   const AnyModel<T>& model = configuration.model.in_precision<T>();
@@ -75,7 +77,7 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
     report = {.json = {{"note", note}}, .text = "note: " + note + '\n'};
   }
   const CoevalOptions options{.redshift = configuration.redshift,
-                              .velocity_gradient = configuration.velocity_gradient,
+                              .redshift_space = configuration.redshift_space,
                               .brightness = outputs.want_every_product()};
   outputs.write(ionize_density<T>(model, configuration.cosmology, configuration.box,
                                   std::move(density), options, workspace, velocity),
@@ -102,7 +104,7 @@ Report run_ionize(const IonizeArguments& arguments, Workspace& workspace) {
   const std::string density = arguments.density == "uniform" ? "" : arguments.density;
   const Outputs outputs(arguments, MainArray::neutral_fraction, {density, arguments.velocity});
   const auto run = settle_precision(configuration, density) ? ionize_in<double> : ionize_in<float>;
-  return run(configuration, density, arguments.velocity, outputs, workspace);
+  return run(configuration, density, arguments, outputs, workspace);
 }
 
 }  // namespace reion::cli

@@ -63,7 +63,9 @@ Configuration::Configuration(const Json& json, const Registry& registry) {
     section.read("refinement", density.refinement);
     if (section.has("linear_field")) section.read("linear_field", linear_field);
   });
-  root.read("velocity_gradient", velocity_gradient);
+  const std::vector<std::string> treatments(redshift_space_names.begin(),
+                                            redshift_space_names.end());
+  redshift_space = static_cast<RedshiftSpace>(root.choose("redshift_space", treatments));
   if (const bool coeval = root.has("redshift"); root.has("lightcone")) {
     require(!coeval,
             R"(the configuration has both "redshift" and "lightcone", but can have only one)");
@@ -73,7 +75,7 @@ Configuration::Configuration(const Json& json, const Registry& registry) {
       section.read("z_max", options.z_max);
       section.read("step", options.step);
       section.read("whole_boxes", options.whole_boxes);
-      options.velocity_gradient = velocity_gradient;
+      options.redshift_space = redshift_space;
     });
   } else {
     root.read("redshift", redshift);

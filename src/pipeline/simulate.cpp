@@ -23,8 +23,7 @@ Simulation<T> simulate(const Configuration& configuration, Workspace& workspace,
   if (c.density.refinement > 1) workspace.trim();
   if (c.lightcone) return simulate_lightcone(model, initial, *c.lightcone, workspace);
   return simulate_coeval(model, initial,
-                         {.redshift = c.redshift, .velocity_gradient = c.velocity_gradient},
-                         workspace);
+                         {.redshift = c.redshift, .redshift_space = c.redshift_space}, workspace);
 }
 
 template Simulation<float> simulate(const Configuration&, Workspace&,

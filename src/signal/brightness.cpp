@@ -51,6 +51,20 @@ void shine(Snapshot<T>& snapshot, Index first_plane, View<const T> neutral_fract
   });
 }
 
+template <Real T>
+void shine_in_real_space(Snapshot<T>& snapshot, Index first_plane, View<const T> neutral_fraction,
+                         View<T> brightness_mk) {
+  Workspace& workspace = snapshot.workspace();
+  shine(snapshot, first_plane, neutral_fraction, brightness_mk,
+        [&](Planes planes, const CellSink<T>& sink) {
+          const ScratchField<T> zeros(brightness_mk.shape(), workspace);
+          fill(zeros.view(), 0, workspace);
+          for_each_run(snapshot.box().cells, planes, workspace, [&](Index plane, Index count) {
+            sink({plane, 0, count, zeros.view().plane(plane)});
+          });
+        });
+}
+
 /// Extends a filter that gives a velocity along `axis` to one that gives (∂v/∂r) / H.
 template <Real T>
 Filter<T> gradient_of(Filter<T> velocity, const Snapshot<T>& snapshot, int axis) {
@@ -70,45 +84,57 @@ double neutral_brightness_mk(const Cosmology& cosmology, double z) {
 template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
                             ViewOf<T> brightness_mk, const BrightnessOptions& options) {
-  Workspace& workspace = snapshot.workspace();
-  shine(snapshot, options.first_plane, neutral_fraction, brightness_mk,
-        [&](Planes planes, const CellSink<T>& sink) {
-          if (options.velocity_gradient) {
-            const int axis = options.line_of_sight;
-            inverse_transform(snapshot.spectrum(),
-                              gradient_of(velocity_filter(snapshot, axis), snapshot, axis), planes,
-                              workspace, sink);
-          } else {
-            const ScratchField<T> zeros(brightness_mk.shape(), workspace);
-            fill(zeros.view(), 0, workspace);
-            for_each_run(snapshot.box().cells, planes, workspace, [&](Index plane, Index count) {
-              sink({plane, 0, count, zeros.view().plane(plane)});
-            });
-          }
-        });
+  const int axis = options.line_of_sight;
+  switch (options.redshift_space) {
+    case RedshiftSpace::none:
+      return shine_in_real_space(snapshot, options.first_plane, neutral_fraction, brightness_mk);
+    case RedshiftSpace::velocity_gradient:
+      return shine(snapshot, options.first_plane, neutral_fraction, brightness_mk,
+                   [&](Planes planes, const CellSink<T>& sink) {
+                     inverse_transform(snapshot.spectrum(),
+                                       gradient_of(velocity_filter(snapshot, axis), snapshot, axis),
+                                       planes, snapshot.workspace(), sink);
+                   });
+    case RedshiftSpace::cell_moving:
+      require(options.first_plane == 0, "cell moving needs the whole box");
+      const ScratchField<T> velocity(snapshot.box().cells, snapshot.workspace());
+      velocity_mpc_per_s(snapshot, axis, velocity.view());
+      return brightness_temperature(snapshot, neutral_fraction,
+                                    {velocity.view(), VelocityUnit::mpc_per_s, axis}, brightness_mk,
+                                    options.redshift_space);
+  }
 }
 
 template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
-                            ViewOf<const T> velocity_mpc_per_s, ViewOf<T> brightness_mk) {
-  constexpr double light_mpc_per_s = 9.7156e-15;
+                            const std::type_identity_t<Velocity<T>>& velocity,
+                            ViewOf<T> brightness_mk, RedshiftSpace redshift_space) {
   Workspace& workspace = snapshot.workspace();
-  require_shape("the velocity", velocity_mpc_per_s.shape(), snapshot.box().cells);
-  const FieldSummary range = summarise("the velocity", velocity_mpc_per_s, workspace);
-  const double fastest = std::max(range.max, -range.min);
-  require(fastest < light_mpc_per_s * (1 + snapshot.redshift()), "the velocity reaches ", fastest,
-          ", which is faster than light: it must be a comoving dx/dt in Mpc/s, which is a peculiar "
-          "velocity in km/s times (1 + z) / 3.0857e19");
-  shine(snapshot, 0, neutral_fraction, brightness_mk, [&](Planes planes, const CellSink<T>& sink) {
-    inverse_transform(forward_transform(velocity_mpc_per_s, snapshot.box(), workspace),
-                      gradient_of({}, snapshot, 2), planes, workspace, sink);
-  });
+  const Box& box = snapshot.box();
+  const double z = snapshot.redshift();
+  if (redshift_space == RedshiftSpace::velocity_gradient) {
+    require_velocity(velocity, box, z, workspace);
+    return shine(snapshot, 0, neutral_fraction, brightness_mk,
+                 [&](Planes planes, const CellSink<T>& sink) {
+                   inverse_transform(forward_transform(velocity.cells, box, workspace),
+                                     gradient_of({.scale = in_mpc_per_s(velocity.unit, z)},
+                                                 snapshot, velocity.line_of_sight),
+                                     planes, workspace, sink);
+                 });
+  }
+  shine_in_real_space(snapshot, 0, neutral_fraction, brightness_mk);
+  if (redshift_space == RedshiftSpace::cell_moving) {
+    move_cells(RealSpace<T>(brightness_mk), velocity, box, snapshot.cosmology(), {&z, 1},
+               brightness_mk, workspace);
+  }
 }
 
-#define REION_INSTANTIATE(T)                                                     \
-  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<T>, \
-                                       const BrightnessOptions&);                \
-  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<const T>, ViewOf<T>);
+#define REION_INSTANTIATE(T)                                                                \
+  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<T>,            \
+                                       const BrightnessOptions&);                           \
+  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>,                       \
+                                       const std::type_identity_t<Velocity<T>>&, ViewOf<T>, \
+                                       RedshiftSpace);
 REION_INSTANTIATE(float)
 REION_INSTANTIATE(double)
 

@@ -20,9 +20,11 @@ Product<T> find_reionization_redshift(const AnyModel<T>& model, Snapshot<T>& sna
 /// Everything but the density. A reionization-time model has already given `z_re`.
 template <Real T>
 Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T> snapshot, std::optional<Product<T>> z_re,
-                    const CoevalOptions& options, std::optional<View<const T>> velocity = {}) {
+                    const CoevalOptions& options, std::optional<Velocity<T>> velocity = {}) {
   Workspace& workspace = snapshot.workspace();
-  Coeval<T> coeval{.box = snapshot.box(), .redshift = snapshot.redshift()};
+  Coeval<T> coeval{.box = snapshot.box(),
+                   .redshift = snapshot.redshift(),
+                   .redshift_space = options.redshift_space};
   Product<T> x_hi(coeval.box.cells, workspace);
   if (z_re) {
     coeval.mean_x_hi = neutral_at<T>(coeval.redshift, z_re->view(), x_hi.view(), workspace);
@@ -32,11 +34,12 @@ Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T> snapshot, std::optiona
   }
   if (options.brightness) {
     coeval.brightness_mk = make_field<T>(coeval.box.cells);
-    if (velocity && options.velocity_gradient) {
-      brightness_temperature(snapshot, x_hi.view(), *velocity, coeval.brightness_mk);
+    if (velocity) {
+      brightness_temperature(snapshot, x_hi.view(), *velocity, coeval.brightness_mk,
+                             options.redshift_space);
     } else {
       brightness_temperature(snapshot, x_hi.view(), coeval.brightness_mk,
-                             {.velocity_gradient = options.velocity_gradient});
+                             {.redshift_space = options.redshift_space});
     }
   }
   coeval.neutral_fraction = x_hi.take();
@@ -71,15 +74,14 @@ Coeval<T> simulate_coeval(const ModelOf<T>& model, const InitialConditions<T>& i
 template <Real T>
 Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, const Box& box,
                          Field<T> density, const CoevalOptions& options, Workspace& workspace,
-                         std::optional<ViewOf<const T>> velocity_mpc_per_s) {
+                         std::optional<Velocity<T>> velocity) {
   box.validate();
   workspace.require_memory("a box of " + to_string(box.cells) + " cells", coeval_bytes<T>(box));
-  if (velocity_mpc_per_s) require_shape("the velocity", velocity_mpc_per_s->shape(), box.cells);
+  if (velocity) require_shape("the velocity", velocity->cells.shape(), box.cells);
   Snapshot<T> snapshot(cosmology, box, options.redshift, density, workspace);
   std::optional<Product<T>> z_re;
   if (model.reionization_redshift) z_re = find_reionization_redshift(model, snapshot);
-  Coeval<T> coeval =
-      coeval_of<T>(model, std::move(snapshot), std::move(z_re), options, velocity_mpc_per_s);
+  Coeval<T> coeval = coeval_of<T>(model, std::move(snapshot), std::move(z_re), options, velocity);
   coeval.density = std::move(density);
   return coeval;
 }
@@ -88,8 +90,7 @@ Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, co
   template Coeval<T> simulate_coeval(const ModelOf<T>&, const InitialConditions<T>&,           \
                                      const CoevalOptions&, Workspace&);                        \
   template Coeval<T> ionize_density(const ModelOf<T>&, const Cosmology&, const Box&, Field<T>, \
-                                    const CoevalOptions&, Workspace&,                          \
-                                    std::optional<ViewOf<const T>>);
+                                    const CoevalOptions&, Workspace&, std::optional<Velocity<T>>);
 REION_INSTANTIATE(float)
 REION_INSTANTIATE(double)
 

@@ -7,6 +7,7 @@
 #include "core/product.hpp"
 #include "reion/density/perturb.hpp"
 
+#include "reion/density/velocity.hpp"
 #include "reion/ionization/ionize.hpp"
 #include "reion/signal/brightness.hpp"
 #include "signal/slices.hpp"
@@ -36,6 +37,11 @@ class Builder {
     start(brightness_);
     if (options.keep_neutral_fraction) start(neutral_fraction_);
     if (options.keep_density) start(kept_density_);
+    cone_.redshift_space = options.redshift_space;
+    if (options.redshift_space == RedshiftSpace::cell_moving) {
+      workspace.require_cpu("cell moving");
+      start(velocity_);
+    }
   }
 
   Lightcone<T> build() && {
@@ -45,6 +51,10 @@ class Builder {
       from_slabs();
     } else {
       for (Index node = 0; node < geometry().nodes(); ++node) add_whole_box(node);
+    }
+    if (velocity_) {
+      move_cells(RealSpace<T>(brightness_->view()), {velocity_->view()}, cone_.box,
+                 initial_.cosmology(), geometry().slice_redshift, brightness_->view(), workspace_);
     }
     cone_.brightness_mk = brightness_->take();
     if (neutral_fraction_) cone_.neutral_fraction = neutral_fraction_->take();
@@ -85,11 +95,17 @@ class Builder {
       ionize_slab(share.first_slice, slab);
       if (checked_mean_neutral_fraction<T>(slab, workspace_) > 0) {
         if (neutral_fraction_) add_to_slices<T>(slab, share, neutral_fraction_->view(), workspace_);
-        brightness_temperature(snapshot, slab, slab,
-                               {.velocity_gradient = options_.velocity_gradient,
-                                .line_of_sight = 0,
-                                .first_plane = share.first_slice});
+        brightness_temperature(
+            snapshot, slab, slab,
+            {.redshift_space = velocity_ ? RedshiftSpace::none : options_.redshift_space,
+             .line_of_sight = 0,
+             .first_plane = share.first_slice});
         add_to_slices<T>(slab, share, brightness_->view(), workspace_);
+      }
+      if (velocity_) {
+        inverse_transform(snapshot.spectrum(), velocity_filter(snapshot, 0), slab, workspace_,
+                          share.first_slice);
+        add_to_slices<T>(slab, share, velocity_->view(), workspace_);
       }
       if (kept_density_) {
         copy_planes(snapshot.density(), share.first_slice, slab, workspace_);
@@ -101,7 +117,7 @@ class Builder {
 
   /// Adds a node whose slices all have one neutral fraction. With no neutral gas it is nearly free.
   void add_uniform_node(Index node, T neutral_fraction) {
-    if (neutral_fraction == 0 && !kept_density_) return count_node();
+    if (neutral_fraction == 0 && !kept_density_ && !velocity_) return count_node();
     Snapshot<T> snapshot = turned_snapshot(geometry().node_redshift[node]);
     add_node(node, snapshot, [&](Index /*first_plane*/, View<T> slab) {
       fill(slab, neutral_fraction, workspace_);
@@ -190,6 +206,7 @@ class Builder {
   std::optional<Product<T>> brightness_;
   std::optional<Product<T>> neutral_fraction_;
   std::optional<Product<T>> kept_density_;
+  std::optional<Product<T>> velocity_;
   Index nodes_done_ = 0;
 };
 
@@ -199,7 +216,8 @@ template <Real T>
 double lightcone_bytes(const Cosmology& cosmology, const Box& box,
                        const LightconeOptions& options) {
   const LightconeGeometry geometry(cosmology, box, options.z_min, options.z_max, options.step);
-  const int fields = 1 + int{options.keep_neutral_fraction} + int{options.keep_density};
+  const int fields = 1 + int{options.keep_neutral_fraction} + int{options.keep_density} +
+                     int{options.redshift_space == RedshiftSpace::cell_moving};
   const double depth = static_cast<double>(geometry.slices()) / static_cast<double>(box.cells[2]);
   return box.field_bytes<T>() * (6.5 + fields * depth);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "core/gpu.hpp"
@@ -15,6 +16,11 @@ struct BinSums {
     return *this = {power + other.power, k + other.k, modes + other.modes};
   }
 };
+
+/// NaN for a bin with no modes.
+[[nodiscard]] inline double mean_k_of(const BinSums& sums) {
+  return sums.modes > 0 ? sums.k / sums.modes : std::numeric_limits<double>::quiet_NaN();
+}
 
 /// How many Fourier indices of an axis have the same |k| as `index`.
 [[nodiscard]] constexpr int twins(Index index, Index cells) {

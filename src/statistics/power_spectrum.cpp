@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
 #include <numbers>
 
 #include "core/dispatch.hpp"
-#include "core/fft_layout.hpp"
-#include "core/thread_scratch.hpp"
+
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
-#include "statistics/bin_sums.hpp"
+#include "statistics/field_modes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "statistics/power_spectrum.cpp"
@@ -33,16 +32,7 @@ void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
   double* HWY_RESTRICT power = scratch;
   double* HWY_RESTRICT k = scratch + n0;
   for (Index k1 = 0; k1 <= n1 / 2; ++k1) {
-    std::fill_n(power, n0, 0.0);
-    for (int twin = 0; twin < twins(k1, n1); ++twin) {
-      const std::complex<T>* a = first.line(twin == 0 ? k1 : n1 - k1, k2);
-      const std::complex<T>* b = second.line(twin == 0 ? k1 : n1 - k1, k2);
-      for (Index i = 0; i < n0; ++i) {
-        power[i] += cross_power(as_reals(a + i), as_reals(b + i));
-      }
-    }
-#pragma omp simd
-    for (Index i = 1; i <= (n0 - 1) / 2; ++i) power[i] += power[n0 - i];
+    fold_line(first, second, k1, k2, power);
     const double across = box.wavenumber_across_squared(k1, k2);
     const double step = box.fundamental_per_mpc(0);
     for (int i = 0; i < half; ++i) k[i] = std::sqrt(across + (i * step) * (i * step));
@@ -63,84 +53,74 @@ void bin_sheet(const Spectrum<T>& first, const Spectrum<T>& second, Index k2,
   }
 }
 
-template <Real T>
-std::vector<BinSums> sum_sheets(const Spectrum<T>& first, const Spectrum<T>& second,
-                                const std::vector<double>& edges, Workspace& workspace) {
-  const Box& box = first.box();
-  const Index count = std::ssize(edges) - 1;
-  // A fixed number of tasks, added in order, whatever the threads.
-  const Index tasks = std::min<Index>(first.sheets(), 64);
-  std::vector<std::vector<BinSums>> partial(tasks);
-  ThreadScratch<double> scratch(2 * box.cells[0] + 1, workspace);
-  workspace.parallel_for(tasks, [&](Index task, int thread) {
-    partial[task].resize(count);
-    for (Index k2 = task; k2 < first.sheets(); k2 += tasks) {
-      bin_sheet(first, second, k2, edges, scratch[thread], partial[task].data());
-    }
-  });
-
-  std::vector<BinSums> totals(count);
-  for (const std::vector<BinSums>& sums : partial) {
-    for (Index bin = 0; bin < count; ++bin) totals[bin] += sums[bin];
-  }
-  return totals;
-}
-
 }  // namespace
 }  // namespace reion::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace reion::detail {
+namespace reion {
 namespace {
 
 template <Real T>
 std::vector<BinSums> bin_modes(const Spectrum<T>& first, const Spectrum<T>& second,
-                               std::vector<double> edges, Workspace& workspace) {
-  // The last bin also holds its upper edge.
-  edges.back() = std::nextafter(edges.back(), std::numeric_limits<double>::infinity());
+                               const std::vector<double>& edges, Workspace& workspace) {
   REION_RETURN_ON_GPU(workspace, sum_bins(first, second, edges, workspace));
-  REION_DISPATCH(sum_sheets<T>, first, second, edges, workspace);
+  return sum_over_sheets(first.box(), std::ssize(edges) - 1, workspace,
+                         [&](Index k2, double* scratch, BinSums* sums) {
+                           REION_DISPATCH(bin_sheet<T>, first, second, k2, edges, scratch, sums);
+                         });
 }
 
 }  // namespace
 
+PowerSpectrum as_map_spectrum(PowerSpectrum spectrum, const Box& box) {
+  const auto thin = std::ranges::find(box.cells.rbegin(), box.cells.rend(), 1);
+  require(thin != box.cells.rend(), "a map is one cell deep, but this box has ",
+          to_string(box.cells), " cells");
+  const double depth_mpc = box.length_mpc[box.cells.rend() - thin - 1];
+  for (std::size_t bin = 0; bin < spectrum.modes.size(); ++bin) {
+    const double dimensionless = std::pow(spectrum.k_per_mpc[bin], 2) / (2 * std::numbers::pi);
+    spectrum.delta2[bin] = dimensionless * (spectrum.power[bin] /= depth_mpc);
+    spectrum.delta2_error[bin] = dimensionless * (spectrum.power_error[bin] /= depth_mpc);
+  }
+  return spectrum;
+}
+
+namespace detail {
+
 template <Real T>
 PowerSpectrum binned_power(View<const T> field, const View<const T>* other, const Box& box,
-                           const WavenumberBins& bins, Workspace& workspace) {
-  bins.validate();
-  const auto transform = [&](const char* name, View<const T> cells) {
-    require_shape(name, cells.shape(), box.cells);
-    Spectrum<T> modes = forward_transform(cells, box, workspace);
-    // The k = 0 mode sums every cell, so it shows a NaN without another pass.
-    T sum = 0;
-    copy<T>({modes.real_parts().data(), {1, 1, 1}}, {&sum, {1, 1, 1}}, workspace);
-    if (!std::isfinite(sum)) summarise(name, cells, workspace);
-    return modes;
-  };
-  const Spectrum<T> first = transform("the field", field);
-  const Spectrum<T> second = other != nullptr ? transform("the second field", *other) : first;
+                           const WavenumberBins& bins, Workspace& workspace,
+                           const PowerOptions& options) {
+  const std::vector<double> edges = half_open_edges(bins);
+  std::vector<BinSums> sums;
+  const auto estimates = FieldModes<T>(field, other, box, options, workspace)
+                             .estimate(
+                                 [&](const Spectrum<T>& first, const Spectrum<T>& second) {
+                                   return bin_modes(first, second, edges, workspace);
+                                 },
+                                 sums);
 
-  PowerSpectrum spectrum{.edges_per_mpc = bins.edges_per_mpc};
-  for (const BinSums& total : bin_modes(first, second, bins.edges_per_mpc, workspace)) {
-    require(std::isfinite(total.power),
-            "the field's values are so large that its Fourier transform overflows");
-    const double modes = total.modes > 0 ? total.modes : std::numeric_limits<double>::quiet_NaN();
-    const double k = total.k / modes;
-    const double power =
-        total.power / modes * box.volume_mpc3() / std::pow(static_cast<double>(box.size()), 2);
+  PowerSpectrum spectrum{.edges_per_mpc = bins.edges_per_mpc,
+                         .k_centre_per_mpc = bins.centres_per_mpc()};
+  for (std::size_t bin = 0; bin < sums.size(); ++bin) {
+    const double k = mean_k_of(sums[bin]);
+    const double dimensionless = k * k * k / (2 * std::numbers::pi * std::numbers::pi);
     spectrum.k_per_mpc.push_back(k);
-    spectrum.power.push_back(power);
-    spectrum.delta2.push_back(k * k * k * power / (2 * std::numbers::pi * std::numbers::pi));
-    spectrum.modes.push_back(static_cast<Index>(total.modes));
+    spectrum.power.push_back(estimates[bin].power);
+    spectrum.delta2.push_back(dimensionless * estimates[bin].power);
+    spectrum.power_error.push_back(estimates[bin].error);
+    spectrum.delta2_error.push_back(dimensionless * estimates[bin].error);
+    spectrum.modes.push_back(static_cast<Index>(sums[bin].modes));
   }
   return spectrum;
 }
 
 template PowerSpectrum binned_power(View<const float>, const View<const float>*, const Box&,
-                                    const WavenumberBins&, Workspace&);
+                                    const WavenumberBins&, Workspace&, const PowerOptions&);
 template PowerSpectrum binned_power(View<const double>, const View<const double>*, const Box&,
-                                    const WavenumberBins&, Workspace&);
+                                    const WavenumberBins&, Workspace&, const PowerOptions&);
 
-}  // namespace reion::detail
+}  // namespace detail
+}  // namespace reion
 #endif

@@ -46,14 +46,15 @@ TEST_CASE("Every key reaches its parameter, and the resolved configuration repea
           Zreion{9, -0.1, 0.5, 0.7, 2, false}});
   Json json =
       R"({"cosmology": {"h": 0.7, "omega_m": 0.28, "omega_b": 0.045, "sigma_8": 0.85, "n_s": 0.95}, "seed": 18446744073709551615,
-                  "redshift": 8.5, "density": {"order": 1, "refinement": 2}, "velocity_gradient": false})"_json;
+                  "redshift": 8.5, "density": {"order": 1, "refinement": 2}, "redshift_space": "cell_moving"})"_json;
   json["model"] = Json::parse(text);
   const Coeval<float> found = coeval_of(json);
 
   Workspace workspace(1);
   const InitialConditions<float> initial(Cosmology({0.7, 0.28, 0.045, 0.85, 0.95}), found.box,
                                          ~0ULL, workspace, {1, 2});
-  const auto expected = simulate_coeval(model, initial, {8.5, false}, workspace);
+  const auto expected =
+      simulate_coeval(model, initial, {8.5, RedshiftSpace::cell_moving}, workspace);
   CHECK(difference(found.brightness_mk, expected.brightness_mk).max == 0);
   CHECK(difference(coeval_of(Configuration(json).resolved).brightness_mk, expected.brightness_mk)
             .max == 0);

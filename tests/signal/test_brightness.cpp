@@ -21,7 +21,7 @@ TEMPLATE_TEST_CASE("Brightness matches 21cmFAST, from the density or from its ve
     auto brightness = x_hi;
     brightness_temperature(snapshot, brightness, brightness);
     CHECK(difference(brightness, expected).max < 5e-3);
-    brightness_temperature(snapshot, x_hi, oracle.field<TestType>(entry["velocity"]), brightness);
+    brightness_temperature(snapshot, x_hi, {oracle.field<TestType>(entry["velocity"])}, brightness);
     CHECK(difference(brightness, expected).max < 5e-3);
   }
 }
@@ -46,7 +46,7 @@ TEST_CASE("A wave along the line of sight is boosted as Kaiser says, and one acr
   check({0, 0, 2}, {}, rate);
   check({2, 1, 0}, {}, 0);
   check({2, 0, 0}, {.line_of_sight = 0}, rate);
-  check({0, 0, 2}, {.velocity_gradient = false}, 0);
+  check({0, 0, 2}, {.redshift_space = RedshiftSpace::none}, 0);
 }
 
 TEST_CASE("Cells of a linear field that fall below -1 are empty, not negative") {
@@ -70,6 +70,6 @@ TEST_CASE("A velocity in km/s is refused") {
   Snapshot snapshot(Cosmology{}, box, 9, field, workspace);
   auto brightness = field;
   CHECK_THROWS_WITH(
-      brightness_temperature(snapshot, field, white_noise<float>(box.cells, 1, 100), brightness),
+      brightness_temperature(snapshot, field, {white_noise<float>(box.cells, 1, 100)}, brightness),
       ContainsSubstring("Mpc/s"));
 }

@@ -17,9 +17,9 @@ TEMPLATE_TEST_CASE("Spherical spectra match tools21cm", "[device]", float, doubl
     const Box box{.cells = View<const TestType>(field).shape(), .length_mpc = entry["box_mpc"]};
     WavenumberBins bins{entry["edges_per_mpc"]};
     if (entry["bins"].is_object()) {
-      const auto spaced =
-          entry["bins"]["spacing"] == "log" ? WavenumberBins::logarithmic : WavenumberBins::linear;
-      bins = spaced(box, entry["bins"]["count"]);
+      const Index count = entry["bins"]["count"];
+      bins = entry["bins"]["spacing"] == "log" ? WavenumberBins::logarithmic(box, count)
+                                               : WavenumberBins::linear(box, count);
       for (std::size_t i = 0; i < bins.edges_per_mpc.size(); ++i) {
         CHECK_THAT(bins.edges_per_mpc[i], WithinRel(entry["edges_per_mpc"][i], 1e-12));
       }
@@ -36,6 +36,7 @@ TEMPLATE_TEST_CASE("Spherical spectra match tools21cm", "[device]", float, doubl
     for (std::size_t bin = 0; bin < expected.shape(0); ++bin) {
       CAPTURE(entry["name"], bin);
       CHECK(static_cast<double>(spectrum.modes.at(bin)) == expected(bin, 2));
+      CHECK_THAT(spectrum.k_centre_per_mpc[bin], WithinRel(expected(bin, 0), 1e-9));
       if (expected(bin, 2) == 0) {
         CHECK(std::isnan(spectrum.power[bin]));
       } else {

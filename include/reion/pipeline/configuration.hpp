@@ -23,7 +23,7 @@ struct Configuration {
   /// Of a coeval box, unless there is a lightcone.
   double redshift = 8;
   std::optional<LightconeOptions> lightcone;
-  bool velocity_gradient = true;
+  RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   Model model;
   /// The same configuration with every default written out.
   Json resolved;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reion/density/snapshot.hpp"
+#include "reion/signal/redshift_space.hpp"
 
 namespace reion {
 
@@ -9,10 +10,11 @@ namespace reion {
 [[nodiscard]] double neutral_brightness_mk(const Cosmology& cosmology, double z);
 
 struct BrightnessOptions {
-  /// Divides by 1 + (∂v/∂r) / H, with the velocity of linear theory. Cells are not moved.
-  bool velocity_gradient = true;
+  /// With the velocity of linear theory.
+  RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   int line_of_sight = 2;
   /// The views may hold only some planes along axis 0, from this one on, wrapping around the box.
+  /// Cell moving needs the whole box.
   Index first_plane = 0;
 };
 
@@ -21,9 +23,11 @@ template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
                             ViewOf<T> brightness_mk, const BrightnessOptions& options = {});
 
-/// The same with the user's own velocity along the last axis, as a comoving dx/dt.
+/// The same with the user's own velocity.
 template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
-                            ViewOf<const T> velocity_mpc_per_s, ViewOf<T> brightness_mk);
+                            const std::type_identity_t<Velocity<T>>& velocity,
+                            ViewOf<T> brightness_mk,
+                            RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient);
 
 }  // namespace reion

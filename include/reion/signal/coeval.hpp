@@ -5,6 +5,7 @@
 #include "reion/core/field.hpp"
 #include "reion/density/initial_conditions.hpp"
 #include "reion/ionization/any_model.hpp"
+#include "reion/signal/redshift_space.hpp"
 
 namespace reion {
 
@@ -14,6 +15,8 @@ struct Coeval {
   Box box;
   double redshift = 0;
   double mean_x_hi = 0;
+  /// What has been done to the brightness.
+  RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   Field<T> density;
   Field<T> neutral_fraction;
   Field<T> brightness_mk;
@@ -23,8 +26,7 @@ struct Coeval {
 
 struct CoevalOptions {
   double redshift = 8;
-  /// See `BrightnessOptions`.
-  bool velocity_gradient = true;
+  RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   /// Otherwise `brightness_mk` is left empty.
   bool brightness = true;
 };
@@ -35,12 +37,12 @@ template <Real T>
                                         const CoevalOptions& options, Workspace& workspace);
 
 /// Ionizes the user's own density, which the result takes over. The brightness
-/// uses `velocity_mpc_per_s` along the last axis if there is one.
+/// uses `velocity` if there is one.
 template <Real T>
 [[nodiscard]] Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology,
                                        const Box& box, Field<T> density,
                                        const CoevalOptions& options, Workspace& workspace,
-                                       std::optional<ViewOf<const T>> velocity_mpc_per_s = {});
+                                       std::optional<Velocity<T>> velocity = {});
 
 /// The memory that `simulate_coeval` needs besides the initial conditions.
 template <Real T>

@@ -7,6 +7,7 @@
 #include "reion/ionization/any_model.hpp"
 #include "reion/signal/history.hpp"
 #include "reion/signal/lightcone_geometry.hpp"
+#include "reion/signal/redshift_space.hpp"
 
 namespace reion {
 
@@ -15,8 +16,8 @@ struct LightconeOptions {
   double z_max = 16;
   /// The ratio of 1 + z between snapshots.
   double step = 1.02;
-  /// See `BrightnessOptions`.
-  bool velocity_gradient = true;
+  /// Cells are moved in the finished lightcone, which takes as much memory again as the brightness.
+  RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   /// Ionizes the whole box at every node. By default a `SlabModel` does so at about a quarter of
   /// them, including the two around each of z25, z50 and z75, which are therefore unchanged. At the
   /// rest it ionizes only the planes that are kept, and the history is interpolated.
@@ -39,6 +40,8 @@ struct Lightcone {
   Field<T> brightness_mk;
   std::optional<Field<T>> neutral_fraction;
   std::optional<Field<T>> density;
+  /// What has been done to the brightness. The other fields are in real space.
+  RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   /// How many nodes were ionized as whole boxes.
   Index whole_boxes = 0;
 };

@@ -7,7 +7,9 @@ namespace {
 
 constexpr const char* length_dataset = "box_length_mpc";
 
-void add_common(Hdf5Writer& file, const char* product, const Box& box) {
+void add_common(Hdf5Writer& file, const char* product, const Box& box,
+                RedshiftSpace redshift_space) {
+  file.add_attribute("redshift_space", redshift_space_names[static_cast<int>(redshift_space)]);
   file.add_attribute("product", product);
   file.add_attribute("reion_version", std::string(version()));
   file.add_vector(length_dataset, box.length_mpc, {.units = "Mpc", .axes = "axis"});
@@ -17,7 +19,7 @@ void add_common(Hdf5Writer& file, const char* product, const Box& box) {
 
 template <Real T>
 void add_products(Hdf5Writer& file, const Coeval<T>& coeval) {
-  add_common(file, "coeval", coeval.box);
+  add_common(file, "coeval", coeval.box, coeval.redshift_space);
   file.add_attribute("redshift", coeval.redshift);
   file.add_attribute("mean_x_hi", coeval.mean_x_hi);
   const Labels number{.axes = "x,y,z"};
@@ -30,7 +32,7 @@ void add_products(Hdf5Writer& file, const Coeval<T>& coeval) {
 
 template <Real T>
 void add_products(Hdf5Writer& file, const Lightcone<T>& lightcone) {
-  add_common(file, "lightcone", lightcone.box);
+  add_common(file, "lightcone", lightcone.box, lightcone.redshift_space);
   for (const auto& [name, value] : lightcone.history.milestones().named()) {
     file.add_attribute(name, value.value_or(std::numeric_limits<double>::quiet_NaN()));
   }
