@@ -10,9 +10,9 @@
 #include <xtensor/io/xnpy.hpp>
 #include <xtensor/misc/xmanipulation.hpp>
 
+#include "io/binary_file.hpp"
 #include "reion/core/grid.hpp"
 #include "reion/io/atomic_file.hpp"
-#include "reion/io/input_file.hpp"
 
 // xtensor parses and writes the headers. Its `load_npy` is not used for the values: it converts no
 // types, refuses version 3, does not notice a short file, and cannot fill our memory.
@@ -38,94 +38,76 @@ struct Half {
 /// An open file whose header has been checked against its length.
 class NpyFile {
  public:
-  explicit NpyFile(const std::filesystem::path& path)
-      : name_(path.string()), stream_(open_input(path)) {
-    require(std::filesystem::is_regular_file(path), name_, " is not a regular file");
+  explicit NpyFile(const std::filesystem::path& path) : file_(path), name_(file_.name()) {
     parse(read_header());
     double needed = 0;
-    with_stored_type([&]<class Stored>(Stored) { needed = sizeof(Stored) * count(); });
-    const auto held = std::filesystem::file_size(path) - stream_.tellg();
-    require(needed <= static_cast<double>(held), name_, " is cut short: an array of shape ",
-            shape_text(), " and type ", type_, " does not fit in its ", held, " bytes of data");
+    with_stored_type([&]<class Stored>(Stored) {
+      needed = sizeof(Stored) * count();
+      const char* whole = std::is_signed_v<Stored> ? "int" : "uint";
+      header_.type = join(std::integral<Stored> ? whole : "float", 8 * sizeof(Stored));
+    });
+    if (type_[1] == 'b') header_.type = "bool";
+    require(needed <= static_cast<double>(file_.remaining()), name_,
+            " is cut short: an array of shape ", header_.shape_text(), " and type ", type_,
+            " does not fit in its ", file_.remaining(), " bytes of data");
   }
 
-  [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
+  [[nodiscard]] const ArrayHeader& header() const { return header_; }
   [[nodiscard]] bool fortran_order() const { return fortran_order_; }
-  [[nodiscard]] bool is_double() const { return type_.ends_with("f8") || type_.ends_with("f16"); }
 
   /// In floating point, since a damaged header could overflow an integer.
   [[nodiscard]] double count() const {
     double count = 1;
-    for (const std::size_t length : shape_) count *= static_cast<double>(length);
+    for (const Index length : header_.shape) count *= static_cast<double>(length);
     return count;
-  }
-
-  [[nodiscard]] std::string shape_text() const {
-    std::string text;
-    for (const std::size_t length : shape_) text += join(text.empty() ? "" : ", ", length);
-    return join('(', text, ')');
   }
 
   /// The values, in the file's order.
   template <Real T>
   void read(std::span<T> values) {
-    with_stored_type([&]<class Stored>(Stored) {
-      if constexpr (std::same_as<Stored, T>) {
-        read_stored(values);
-      } else {
-        std::vector<Stored> buffer(std::size_t{1} << 14U);
-        for (std::size_t done = 0; done < values.size(); done += buffer.size()) {
-          const auto run = std::span(buffer).first(std::min(buffer.size(), values.size() - done));
-          read_stored(run);
-          std::ranges::transform(run, &values[done], [](Stored x) { return static_cast<T>(x); });
-        }
-      }
-    });
+    const std::endian order = type_[0] == '>'   ? std::endian::big
+                              : type_[0] == '<' ? std::endian::little
+                                                : std::endian::native;
+    with_stored_type([&]<class Stored>(Stored) { file_.read_as<Stored>(values, order); });
   }
 
  private:
-  void read_bytes(std::span<std::byte> bytes) {
-    stream_.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-    require(stream_.good(), name_, " is cut short");
-  }
-
-  template <class Stored>
-  void read_stored(std::span<Stored> values) {
-    read_bytes(std::as_writable_bytes(values));
-    if (type_[0] != (std::endian::native == std::endian::little ? '>' : '<')) return;
-    for (Stored& value : values) std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
-  }
-
   std::string read_header() {
-    std::string magic(6, '\0');
-    stream_.read(magic.data(), std::ssize(magic));
+    const std::string magic = file_.start(6);
     require(magic == xt::detail::magic_string, name_, " is not a .npy file",
+            magic.empty() ? ": it is empty" : "",
             magic.starts_with("PK") ? ", but a zip or .npz archive: use numpy.save" : "");
-    std::array<std::byte, 2> version{};
-    read_bytes(version);
-    const int major = std::to_integer<int>(version[0]);
+    constexpr std::endian order = std::endian::little;
+    const int major = file_.next<std::array<std::uint8_t, 2>>(std::endian::native)[0];
     require(major >= 1 && major <= 3, name_, " has .npy version ", major,
             ", but only 1 to 3 are known");
-    std::array<std::byte, 4> digits{};
-    read_bytes(std::span(digits).first(major == 1 ? 2 : 4));
-    std::size_t length = 0;
-    for (int i = 3; i >= 0; --i) length = length * 256 + std::to_integer<std::size_t>(digits[i]);
-    require(length <= 1U << 20U, name_, " is damaged: it claims a header of ", length, " bytes");
+    const Index length =
+        major == 1 ? file_.next<std::uint16_t>(order) : file_.next<std::uint32_t>(order);
+    require(length <= file_.remaining(), name_, " is cut short: it claims a header of ", length,
+            " bytes");
     std::string header(length, '\0');
-    read_bytes(std::as_writable_bytes(std::span(header)));
+    file_.read(std::span(header));
     return header;
   }
 
   void parse(std::string header) {
     std::erase(header, ' ');
-    // xtensor's parser assumes that there is a shape.
+    // xtensor's parser assumes that there is a shape, and recurses on every letter of the type.
     require(header.find("'shape':(") != std::string::npos, name_, " has a damaged header");
+    require(header.size() <= 1000, name_, " is not a plain array of numbers: its header has ",
+            header.size(), " letters");
+    std::vector<std::size_t> shape;
     try {
-      xt::detail::parse_header(header, type_, &fortran_order_, shape_);
-    } catch (const std::runtime_error& error) {
+      xt::detail::parse_header(header, type_, &fortran_order_, shape);
+    } catch (const std::exception& error) {
       fail(name_, " is not a plain array of numbers (", error.what(), "): its header is ",
            header.substr(0, std::min<std::size_t>(header.find('\n'), 200)));
     }
+    header_.shape.assign(shape.begin(), shape.end());
+    // Beside an axis of no length, the size of the file does not bound the others.
+    double extent = 1;
+    for (const std::size_t length : shape) extent *= std::max(static_cast<double>(length), 1.0);
+    require(extent < 0x1p62, name_, " is damaged: no array has the shape ", header_.shape_text());
   }
 
   template <class Visit>
@@ -146,11 +128,11 @@ class NpyFile {
     fail(name_, " holds values of type ", type_, ", but real numbers are needed");
   }
 
+  BinaryFile file_;
   std::string name_;
-  std::ifstream stream_;
   std::string type_;  ///< As NumPy spells it: "<f4".
   bool fortran_order_ = false;
-  std::vector<std::size_t> shape_;
+  ArrayHeader header_;
 };
 
 template <Real T>
@@ -175,7 +157,7 @@ template <Real T>
 xt::xarray<T> read_npy(const std::filesystem::path& path) {
   NpyFile file(path);
   require_memory(path.string(), file.count() * sizeof(T) * (file.fortran_order() ? 2 : 1));
-  std::vector<std::size_t> stored_shape = file.shape();
+  std::vector<std::size_t> stored_shape(file.header().shape.begin(), file.header().shape.end());
   if (file.fortran_order()) std::ranges::reverse(stored_shape);
   auto array = xt::xarray<T>::from_shape(stored_shape);
   file.read(std::span(array.data(), array.size()));
@@ -184,21 +166,13 @@ xt::xarray<T> read_npy(const std::filesystem::path& path) {
 }
 
 template <Real T>
-Field<T> read_npy_field(const std::filesystem::path& path) {
+Field<T> read_npy_field(const std::filesystem::path& path, Maps maps) {
   NpyFile file(path);
-  require(file.shape().size() == 3, path.string(), " has shape ", file.shape_text(),
-          ", but a field needs 3 dimensions");
-  Shape shape{};
-  std::ranges::copy(file.shape(), shape.begin());
-  Field<T> stored = make_field<T>(shape);
-  file.read(std::span(stored.data(), stored.size()));
-  if (!file.fortran_order()) return stored;
-  Field<T> field = make_field<T>(shape);
-  copy<T>(View<const T>::fortran(stored.data(), shape), field, Workspace(1));
-  return field;
+  return read_cells<T>(file.header().field_shape(path.string(), maps), file.fortran_order(),
+                       [&](std::span<T> values) { file.read(values); });
 }
 
-bool npy_is_double(const std::filesystem::path& path) { return NpyFile(path).is_double(); }
+ArrayHeader npy_header(const std::filesystem::path& path) { return NpyFile(path).header(); }
 
 void write_npy(const std::filesystem::path& path, View<const float> field) {
   write_field(path, field);
@@ -210,7 +184,7 @@ void write_npy(const std::filesystem::path& path, View<const double> field) {
 
 template xt::xarray<float> read_npy(const std::filesystem::path&);
 template xt::xarray<double> read_npy(const std::filesystem::path&);
-template Field<float> read_npy_field(const std::filesystem::path&);
-template Field<double> read_npy_field(const std::filesystem::path&);
+template Field<float> read_npy_field(const std::filesystem::path&, Maps);
+template Field<double> read_npy_field(const std::filesystem::path&, Maps);
 
 }  // namespace reion::io

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 namespace reion::io {
@@ -44,6 +45,16 @@ std::string trimmed(const std::string& cell) {
 }
 
 }  // namespace
+
+std::optional<double> to_number(std::string cell) {
+  if (cell.starts_with('+') && !cell.starts_with("+-")) cell.erase(0, 1);
+  std::ranges::replace(cell, ',', '.');
+  std::ranges::replace_if(cell, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
+  double value = 0;
+  const char* const end = cell.data() + cell.size();
+  const auto [stop, error] = std::from_chars(cell.data(), end, value);
+  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+}
 
 std::vector<Line> content_lines(std::string_view text) {
   const std::string plain = with_plain_characters(text);

@@ -1,7 +1,8 @@
 #pragma once
 
-/// Cuts text into lines and cells, without judging what the cells hold.
+/// Cuts text into lines, cells and numbers, without judging them.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,5 +29,8 @@ struct Line {
 [[nodiscard]] inline std::vector<std::string> split_words(std::string_view line) {
   return split_cells(line, " \t,;");
 }
+
+/// Accepts NaN, infinity, a decimal comma and Fortran's D. Unlike `strtod`, it ignores the locale.
+[[nodiscard]] std::optional<double> to_number(std::string cell);
 
 }  // namespace reion::io

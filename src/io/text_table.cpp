@@ -1,7 +1,6 @@
 #include "reion/io/text_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -21,17 +20,6 @@ bool contains(std::string_view text, char letter) {
 }
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-/// Accepts NaN and infinity. Unlike `strtod`, it ignores the host's locale.
-std::optional<double> to_number(std::string cell) {
-  if (cell.starts_with('+') && !cell.starts_with("+-")) cell.erase(0, 1);
-  std::ranges::replace(cell, ',', '.');
-  std::ranges::replace_if(cell, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
-  double value = 0;
-  const char* const end = cell.data() + cell.size();
-  const auto [stop, error] = std::from_chars(cell.data(), end, value);
-  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
-}
 
 /// Whether a cell was meant as a number, even if it is a bad one.
 bool looks_numeric(const std::string& cell) {

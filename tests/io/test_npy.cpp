@@ -18,8 +18,8 @@ using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
-std::string npy_header(const std::string& type, const std::string& shape, bool fortran = false,
-                       char version = 1) {
+std::string header_bytes(const std::string& type, const std::string& shape, bool fortran = false,
+                         char version = 1) {
   std::string text = join("{'descr': '", type, "', 'fortran_order': ", fortran ? "True" : "False",
                           ", 'shape': ", shape, ", }");
   text.resize(version == 1 ? 117 : 179, ' ');
@@ -54,7 +54,7 @@ TEMPLATE_TEST_CASE("Every type, byte order, layout and version of .npy reads ali
       for (const char version : {1, 2, 3}) {
         const char mark = order == std::endian::little ? '<' : '>';
         const auto path =
-            folder.write("a.npy", npy_header(mark + type, "(2, 3, 2)", fortran, version) +
+            folder.write("a.npy", header_bytes(mark + type, "(2, 3, 2)", fortran, version) +
                                       bytes_of(fortran ? by_columns : by_rows, order));
         CHECK((read_npy_field<float>(path) == counting_field<float>({2, 3, 2})));
         CHECK((read_npy<double>(path) == counting_field<double>({2, 3, 2})));
@@ -68,12 +68,12 @@ TEST_CASE("Half floats, booleans and scalars are read from .npy") {
   const TemporaryFolder folder;
   const std::vector<std::uint16_t> halves{0x3C00, 0xC100, 0x0001, 0x7BFF, 0x7C00, 0x7E00};
   const auto read =
-      read_npy<float>(folder.write("a", npy_header("<f2", "(6,)") + bytes_of(halves)));
+      read_npy<float>(folder.write("a", header_bytes("<f2", "(6,)") + bytes_of(halves)));
   CHECK(std::vector(read.data(), read.data() + 4) == std::vector{1.F, -2.5F, 0x1p-24F, 65504.F});
   CHECK(std::isinf(read(4)));
   CHECK(std::isnan(read(5)));
 
-  const auto flag = read_npy<double>(folder.write("b", npy_header("|b1", "()") + '\1'));
+  const auto flag = read_npy<double>(folder.write("b", header_bytes("|b1", "()") + '\1'));
   CHECK(flag.dimension() == 0);
   CHECK(flag() == 1);
 }
@@ -83,7 +83,7 @@ TEST_CASE("Fields are written as NumPy writes them, whatever their strides") {
   const std::string path = folder / "a.npy";
   const Field<float> small = counting_field<float>({1, 2, 2});
   write_npy(path, View<const float>(small).permuted({0, 2, 1}));
-  CHECK(read_file(path) == npy_header("<f4", "(1, 2, 2)") + bytes_of<float>({0, 2, 1, 3}));
+  CHECK(read_file(path) == header_bytes("<f4", "(1, 2, 2)") + bytes_of<float>({0, 2, 1, 3}));
 
   write_npy(path, counting_field<double>({29, 31, 37}));
   CHECK((read_npy_field<float>(path) == counting_field<float>({29, 31, 37})));
@@ -94,18 +94,20 @@ TEST_CASE("Files that are not whole .npy arrays are refused with the cause") {
   const auto read = [&](const std::string& bytes) {
     return read_npy_field<float>(folder.write("a.npy", bytes)).size();
   };
-  const std::string whole = npy_header("<f4", "(1, 1, 2)") + bytes_of<float>({1, 2});
+  const std::string whole = header_bytes("<f4", "(1, 1, 2)") + bytes_of<float>({1, 2});
   CHECK(read(whole) == 2);
   for (std::size_t length = 6; length < whole.size(); ++length) {
     CHECK_THROWS_WITH(read(whole.substr(0, length)), ContainsSubstring("a.npy is cut short"));
   }
   CHECK_THROWS_WITH(read(""), ContainsSubstring("not a .npy file"));
   CHECK_THROWS_WITH(read("PK\3\4 and so on"), ContainsSubstring(".npz"));
-  CHECK_THROWS_WITH(read(npy_header("<f4", "(4294967296, 4294967296, 1)")),
+  CHECK_THROWS_WITH(read(header_bytes("<f4", "(4294967296, 1000, 1)")),
                     ContainsSubstring("does not fit in its 0 bytes"));
-  CHECK_THROWS_WITH(read(npy_header("<f4", "(0, 3)")), ContainsSubstring("shape (0, 3), but"));
-  CHECK_THROWS_WITH(read(npy_header("<c8", "(0, 0, 0)")), ContainsSubstring("type <c8"));
-  CHECK_THROWS_WITH(read(npy_header("|O", "(0, 0, 0)")), ContainsSubstring("not a plain array"));
-  CHECK_THROWS_WITH(read(npy_header("<f4", "")), ContainsSubstring("damaged header"));
-  CHECK_THROWS_WITH(read(npy_header("<f4", "()", false, 4)), ContainsSubstring("version 4"));
+  CHECK_THROWS_WITH(read(header_bytes("<f4", "(4294967296, 4294967296, 0)")),
+                    ContainsSubstring("no array has the shape"));
+  CHECK_THROWS_WITH(read(header_bytes("<f4", "(0, 3)")), ContainsSubstring("shape (0, 3), but"));
+  CHECK_THROWS_WITH(read(header_bytes("<c8", "(0, 0, 0)")), ContainsSubstring("type <c8"));
+  CHECK_THROWS_WITH(read(header_bytes("|O", "(0, 0, 0)")), ContainsSubstring("not a plain array"));
+  CHECK_THROWS_WITH(read(header_bytes("<f4", "")), ContainsSubstring("damaged header"));
+  CHECK_THROWS_WITH(read(header_bytes("<f4", "()", false, 4)), ContainsSubstring("version 4"));
 }

@@ -8,6 +8,7 @@
 #include <xtensor/containers/xarray.hpp>
 
 #include "reion/core/field.hpp"
+#include "reion/io/description.hpp"
 
 namespace reion::io {
 
@@ -17,10 +18,14 @@ template <Real T>
 
 /// An array of rank 3. One that is stored as `T` in C order goes straight into the field.
 template <Real T>
-[[nodiscard]] Field<T> read_npy_field(const std::filesystem::path& path);
+[[nodiscard]] Field<T> read_npy_field(const std::filesystem::path& path, Maps maps = Maps::refused);
 
-/// Whether the file holds floats wider than 32 bits. Only its header is read.
-[[nodiscard]] bool npy_is_double(const std::filesystem::path& path);
+/// Reads no values, but refuses a file that is too short for them.
+[[nodiscard]] ArrayHeader npy_header(const std::filesystem::path& path);
+
+[[nodiscard]] inline bool npy_is_double(const std::filesystem::path& path) {
+  return npy_header(path).is_double();
+}
 
 /// Writes atomically, in C order. A contiguous field is not copied.
 void write_npy(const std::filesystem::path& path, View<const float> field);

@@ -4,6 +4,7 @@
 #include <highfive/highfive.hpp>
 
 #include "io/hdf5/quiet.hpp"
+#include "io/hdf5/storage.hpp"
 #include "reion/io/hdf5/writer.hpp"
 #include "reion/io/input_file.hpp"
 
@@ -17,6 +18,23 @@ bool is_numeric(const HighFive::DataType& type) {
   const DataTypeClass kind = type.getClass();
   return kind == DataTypeClass::Float || kind == DataTypeClass::Integer ||
          kind == DataTypeClass::Enum;
+}
+
+std::string type_name(const HighFive::DataType& type) {
+  const std::size_t bits = 8 * type.getSize();
+  if (type.getClass() == DataTypeClass::Float) return join("float", bits);
+  if (type.getClass() == DataTypeClass::Enum && bits == 8) return "bool";
+  return join(H5Tget_sign(type.getId()) == H5T_SGN_NONE ? "uint" : "int", bits);
+}
+
+std::optional<Attribute> single_value(const HighFive::Attribute& stored) {
+  if (stored.getSpace().getElementCount() != 1) return std::nullopt;
+  const HighFive::DataType type = stored.getDataType();
+  if (type.getClass() == DataTypeClass::String) return stored.read<std::string>();
+  if (!is_numeric(type)) return std::nullopt;
+  if (type.getClass() == DataTypeClass::Float) return stored.read<double>();
+  if (type_name(type) == "uint64") return stored.read<std::uint64_t>();
+  return stored.read<std::int64_t>();
 }
 
 std::string listed(const std::vector<std::string>& names) {
@@ -64,26 +82,44 @@ class Hdf5Reader::File {
     });
   }
 
-  /// Fills and returns `make(dimensions)`.
-  template <class Make>
-  auto read_array(const std::string& dataset, std::size_t rank, const Make& make) const {
-    return with_dataset(dataset, [&](const HighFive::DataSet& stored) {
-      const std::vector<std::size_t> dimensions = stored.getDimensions();
-      require(dimensions.size() == rank, name_, ':', dataset, " has ", dimensions.size(),
-              " dimensions, but must have ", rank);
-      require(is_numeric(stored.getDataType()), name_, ':', dataset, " holds values of type ",
-              stored.getDataType().string(), ", but real numbers are needed");
-      auto array = make(dimensions);
-      if (array.size() > 0) stored.read_raw(array.data());
-      return array;
+  /// Returns `use(group)` or `use(dataset)`.
+  template <class Use>
+  auto with_object(const std::string& object, const Use& use) const {
+    return read([&] {
+      return has(object, HighFive::ObjectType::Group) ? use(file_.getGroup(object))
+                                                      : with_dataset(object, use);
     });
+  }
+
+  [[nodiscard]] bool contains(const std::string& object) const {
+    return read([&] { return !object.empty() && file_.exist(object); });
+  }
+
+  [[nodiscard]] ArrayHeader header(const std::string& dataset) const {
+    return with_dataset(dataset, [&](const HighFive::DataSet& stored) {
+      const std::string name = join(name_, ':', dataset);
+      const HighFive::DataType type = stored.getDataType();
+      require(is_numeric(type), name, " holds values of type ", type.string(),
+              ", but real numbers are needed");
+      require_written(name, stored, file_.getFileSize());
+      const std::vector<std::size_t> dimensions = stored.getDimensions();
+      return ArrayHeader{{dimensions.begin(), dimensions.end()}, type_name(type)};
+    });
+  }
+
+  /// `array` has the size that `header` gave.
+  template <class Array>
+  [[nodiscard]] Array filled(const std::string& dataset, Array array) const {
+    if (array.size() == 0) return array;
+    with_dataset(dataset, [&](const HighFive::DataSet& stored) { stored.read_raw(array.data()); });
+    return array;
   }
 
   template <class T>
   [[nodiscard]] std::optional<T> attribute(const std::string& name,
                                            const std::string& owner) const {
     constexpr bool is_text = std::same_as<T, std::string>;
-    const auto read_from = [&](const auto& object) -> std::optional<T> {
+    return with_object(owner, [&](const auto& object) -> std::optional<T> {
       if (!object.hasAttribute(name)) return std::nullopt;
       const HighFive::Attribute stored = object.getAttribute(name);
       const HighFive::DataType type = stored.getDataType();
@@ -91,10 +127,6 @@ class Hdf5Reader::File {
       require(fits && stored.getSpace().getElementCount() == 1, name_, ": the attribute '", name,
               "' is not a single ", is_text ? "string" : "number");
       return stored.read<T>();
-    };
-    return read([&] {
-      return has(owner, HighFive::ObjectType::Group) ? read_from(file_.getGroup(owner))
-                                                     : with_dataset(owner, read_from);
     });
   }
 
@@ -126,49 +158,61 @@ class Hdf5Reader::File {
 Hdf5Reader::Hdf5Reader(const std::filesystem::path& path) : file_(std::make_shared<File>(path)) {
   if (!file_->is_ours()) return;
   const double version = number("format_version").value_or(hdf5_format_version);
-  require(version <= hdf5_format_version, file_->name(), " has format version ", version,
+  require(version >= 1 && version <= hdf5_format_version, name(), " has format version ", version,
           ", but this release of reion reads up to ", hdf5_format_version, ": use a newer one");
+  format_version_ = static_cast<int>(version);
 }
 
+const std::string& Hdf5Reader::name() const { return file_->name(); }
+
 template <Real T>
-Field<T> Hdf5Reader::field(const std::string& dataset) const {
-  return file_->read_array(dataset, 3, [](const std::vector<std::size_t>& dimensions) {
-    Shape shape{};
-    std::ranges::copy(dimensions, shape.begin());
-    return make_field<T>(shape);
-  });
+Field<T> Hdf5Reader::field(const std::string& dataset, Maps maps) const {
+  const Shape shape = header(dataset).field_shape(join(name(), ':', dataset), maps);
+  return file_->filled(dataset, make_field<T>(shape));
 }
 
 std::vector<double> Hdf5Reader::vector(const std::string& dataset) const {
-  return file_->read_array(dataset, 1, [&](const std::vector<std::size_t>& dimensions) {
-    require_memory(dataset, static_cast<double>(dimensions[0]) * sizeof(double));
-    return std::vector<double>(dimensions[0]);
-  });
+  const ArrayHeader stored = header(dataset);
+  require(stored.shape.size() == 1, name(), ':', dataset, " has shape ", stored.shape_text(),
+          ", but must have 1 dimension");
+  require_memory(dataset, static_cast<double>(stored.shape[0]) * sizeof(double));
+  return file_->filled(dataset, std::vector<double>(stored.shape[0]));
 }
 
-bool Hdf5Reader::is_double(const std::string& dataset) const {
-  return file_->with_dataset(dataset, [](const HighFive::DataSet& stored) {
-    const HighFive::DataType type = stored.getDataType();
-    return type.getClass() == DataTypeClass::Float && type.getSize() > sizeof(float);
-  });
-}
+ArrayHeader Hdf5Reader::header(const std::string& dataset) const { return file_->header(dataset); }
+
+bool Hdf5Reader::contains(const std::string& object) const { return file_->contains(object); }
 
 std::vector<std::string> Hdf5Reader::datasets() const { return file_->datasets(); }
 
-std::string Hdf5Reader::main_dataset() const {
-  if (const auto named = text("main_dataset")) return *named;
-  std::vector<std::string> fields = datasets();
-  std::erase_if(fields, [&](const std::string& dataset) {
-    return file_->with_dataset(dataset, [](const HighFive::DataSet& stored) {
-      return stored.getDimensions().size() != 3;
-    });
-  });
-  if (fields.empty()) {
-    fail(file_->name(), " has no dataset of 3 dimensions. It has: ", listed(datasets()));
+std::vector<std::string> Hdf5Reader::fields() const {
+  std::vector<std::string> fields;
+  std::vector<std::string> maps;
+  for (const std::string& dataset : datasets()) {
+    const std::size_t rank = file_->with_dataset(
+        dataset, [](const HighFive::DataSet& stored) { return stored.getDimensions().size(); });
+    if (rank == 3) fields.push_back(dataset);
+    if (rank == 2) maps.push_back(dataset);
   }
-  require(fields.size() == 1, file_->name(), " has several fields: ", listed(fields),
-          ". Choose one, as in ", file_->name(), ':', fields[0]);
-  return fields[0];
+  return fields.empty() ? maps : fields;
+}
+
+void Hdf5Reader::refuse_unnamed() const {
+  const std::vector<std::string> choices = fields();
+  require(!choices.empty(), name(),
+          " has no dataset of 3 dimensions. It has: ", listed(datasets()));
+  fail(name(), " has several fields: ", listed(choices), ". Choose one, as in ", name(), ':',
+       choices[0]);
+}
+
+Attributes Hdf5Reader::attributes(const std::string& owner) const {
+  return file_->with_object(owner, [](const auto& object) {
+    Attributes values;
+    for (const std::string& key : object.listAttributeNames()) {
+      if (auto value = single_value(object.getAttribute(key))) values.emplace(key, *value);
+    }
+    return values;
+  });
 }
 
 std::optional<double> Hdf5Reader::number(const std::string& attribute,
@@ -181,7 +225,7 @@ std::optional<std::string> Hdf5Reader::text(const std::string& attribute,
   return file_->attribute<std::string>(attribute, owner);
 }
 
-template Field<float> Hdf5Reader::field(const std::string&) const;
-template Field<double> Hdf5Reader::field(const std::string&) const;
+template Field<float> Hdf5Reader::field(const std::string&, Maps) const;
+template Field<double> Hdf5Reader::field(const std::string&, Maps) const;
 
 }  // namespace reion::io

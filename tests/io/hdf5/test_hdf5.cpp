@@ -60,7 +60,7 @@ TEST_CASE("An HDF5 file gives back its fields, vectors, labels and attributes") 
   CHECK(reader.number("h") == 0.7);
   CHECK_FALSE(reader.number("absent"));
   CHECK_THROWS_WITH(reader.number("format"), ContainsSubstring("not a single number"));
-  CHECK_THROWS_WITH(reader.field<float>("redshift"), ContainsSubstring("has 1 dimensions"));
+  CHECK_THROWS_WITH(reader.field<float>("redshift"), ContainsSubstring("has shape (2), but"));
   CHECK_THROWS_WITH(reader.field<float>("no/such"),
                     ContainsSubstring("It has: more/turned, redshift, signal"));
 }
@@ -83,7 +83,7 @@ TEST_CASE("Fields are found by name in other codes' files") {
   write_npy(folder / "a.Npy", expected);
   CHECK((read_field<float>(folder / "a.Npy") == expected));
   CHECK_THROWS_WITH(read_field<float>(folder / "a.Npy:x"), ContainsSubstring("only one array"));
-  CHECK_THROWS_WITH(read_field<float>("a.txt"), ContainsSubstring("must end in .npy, .h5"));
+  CHECK_THROWS_WITH(field_format("a.txt"), ContainsSubstring("must end in .npy, .h5"));
 }
 
 TEST_CASE("Bad HDF5 files are refused in silence, and the host's error handler stays") {
