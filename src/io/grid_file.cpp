@@ -131,7 +131,10 @@ Description describe_grid(const std::filesystem::path& path, GridFormat format,
   const int bytes = layout.value_bytes(file.name(), traits.components);
   Description description{.format = std::string(traits.title),
                           .fields = {traits.fields.begin(), traits.fields.end()}};
-  if (format != GridFormat::cbin) description.redshift = redshift_in_name(path);
+  // In a name that the user chose, a number could be anything.
+  if (format != GridFormat::cbin && format != GridFormat::fortran) {
+    description.redshift = redshift_in_name(path);
+  }
   if (field.empty() && traits.components > 1) return description;
   const std::size_t index = field_index(file.name(), traits, field);
   if (!traits.fields.empty()) description.field = traits.fields[index];

@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <bit>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -12,6 +14,7 @@
 #include <numeric>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "reion/core/field.hpp"
 
@@ -71,6 +74,34 @@ template <class T>
   Field<T> field = make_field<T>(shape);
   std::iota(field.begin(), field.end(), T{0});
   return field;
+}
+
+/// The path of a file in tests/data/formats.
+[[nodiscard]] inline std::string sample(std::string_view name) {
+  return join(REION_TEST_DATA "/formats/", name);
+}
+
+/// The header of a .npy file.
+[[nodiscard]] inline std::string header_bytes(const std::string& type, const std::string& shape,
+                                              bool fortran = false, char version = 1) {
+  std::string text = join("{'descr': '", type, "', 'fortran_order': ", fortran ? "True" : "False",
+                          ", 'shape': ", shape, ", }");
+  text.resize(version == 1 ? 117 : 179, ' ');
+  std::string length(version == 1 ? 2 : 4, '\0');
+  length[0] = static_cast<char>(text.size() + 1);
+  return join("\x93NUMPY", version, '\0', length, text, '\n');
+}
+
+template <class Stored>
+[[nodiscard]] std::string bytes_of(const std::vector<Stored>& values,
+                                   std::endian order = std::endian::little) {
+  std::string bytes;
+  for (const Stored value : values) {
+    auto digits = std::bit_cast<std::array<char, sizeof(Stored)>>(value);
+    if (order != std::endian::native) std::ranges::reverse(digits);
+    bytes.append(digits.begin(), digits.end());
+  }
+  return bytes;
 }
 
 }  // namespace reion::test

@@ -2,7 +2,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -15,31 +14,6 @@ using namespace reion;
 using namespace reion::io;
 using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
-
-namespace {
-
-std::string header_bytes(const std::string& type, const std::string& shape, bool fortran = false,
-                         char version = 1) {
-  std::string text = join("{'descr': '", type, "', 'fortran_order': ", fortran ? "True" : "False",
-                          ", 'shape': ", shape, ", }");
-  text.resize(version == 1 ? 117 : 179, ' ');
-  std::string length(version == 1 ? 2 : 4, '\0');
-  length[0] = static_cast<char>(text.size() + 1);
-  return join("\x93NUMPY", version, '\0', length, text, '\n');
-}
-
-template <class Stored>
-std::string bytes_of(const std::vector<Stored>& values, std::endian order = std::endian::little) {
-  std::string bytes;
-  for (const Stored value : values) {
-    auto digits = std::bit_cast<std::array<char, sizeof(Stored)>>(value);
-    if (order != std::endian::native) std::ranges::reverse(digits);
-    bytes.append(digits.begin(), digits.end());
-  }
-  return bytes;
-}
-
-}  // namespace
 
 TEMPLATE_TEST_CASE("Every type, byte order, layout and version of .npy reads alike", "", float,
                    double, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,

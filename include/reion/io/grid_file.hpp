@@ -34,7 +34,7 @@ template <Real T>
 [[nodiscard]] Field<T> read_grid(const std::filesystem::path& path, GridFormat format,
                                  std::string_view field = {});
 
-/// These files hold no box length, and their redshift is in their name.
+/// These files hold no box length. Those of CubeP3M and C2-Ray have their redshift in their name.
 [[nodiscard]] Description describe_grid(const std::filesystem::path& path, GridFormat format,
                                         std::string_view field = {});
 

@@ -89,6 +89,14 @@ std::optional<std::string> main_field(const Hdf5Reader& file) {
   return std::nullopt;
 }
 
+void require_finished(const Hdf5Reader& file) {
+  if (!file.contains("lightcone_distances")) return;
+  const double missing = parameter(file, "/", "last_completed_lcidx").value_or(0);
+  require(missing <= 0, file.name(),
+          " is the checkpoint of an unfinished 21cmFAST lightcone: its first ", missing,
+          " slices were never computed");
+}
+
 void describe_field(const Hdf5Reader& file, Description& description) {
   const std::string& field = description.field;
   for (const auto& [ending, quantity] : quantities) {

@@ -16,6 +16,9 @@ namespace reion::io::py21cmfast {
 /// The brightness, or else the neutral fraction, or else the density.
 [[nodiscard]] std::optional<std::string> main_field(const Hdf5Reader& file);
 
+/// Refuses the checkpoint of a lightcone, whose nearest slices are still zero.
+void require_finished(const Hdf5Reader& file);
+
 /// Adds what the file says of `description.field`, whose array has been filled in.
 void describe_field(const Hdf5Reader& file, Description& description);
 

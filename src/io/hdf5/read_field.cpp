@@ -4,6 +4,7 @@
 
 #include "io/binary_file.hpp"
 #include "io/hdf5/layouts.hpp"
+#include "io/hdf5/py21cmfast.hpp"
 #include "reion/io/hdf5/reader.hpp"
 #include "reion/io/input_file.hpp"
 #include "reion/io/npy.hpp"
@@ -66,7 +67,9 @@ FieldFormat field_format(const std::filesystem::path& path) {
 FieldLocation locate_field(std::string_view name) {
   FieldLocation location = split(name);
   if (location.format == FieldFormat::hdf5) {
-    location.dataset = choose_dataset(Hdf5Reader(location.path), location.dataset);
+    const Hdf5Reader file(location.path);
+    py21cmfast::require_finished(file);
+    location.dataset = choose_dataset(file, location.dataset);
   }
   return location;
 }
