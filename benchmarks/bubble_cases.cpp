@@ -12,8 +12,8 @@ namespace reion::bench {
 namespace {
 
 /// The widths of the Gaussians that make small and large bubbles, as in peers/time_tools21cm.py.
-constexpr double small_cells = 1;
-constexpr double large_cells = 3.5;
+constexpr double small_cells = 1.25;
+constexpr double large_cells = 4;
 
 /// 1 where smoothed white noise is positive, and 0 in the other half of the box.
 Field<float> bubbles(const Box& box, double smoothing_cells, Workspace& workspace) {

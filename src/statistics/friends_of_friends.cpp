@@ -20,11 +20,19 @@ HWY_BEFORE_NAMESPACE();
 namespace reion::HWY_NAMESPACE {
 namespace {
 
-using Word = Region::Word;
+/// Two of the region's words at once, which halves the loops whose ends cannot be predicted.
+using Word = std::uint64_t;
+constexpr int word_bits = 64;
+
+void widen(const Region::Word* narrow, Index count, Word* wide) {
+  for (Index w = 0; w < count; w += 2) {
+    wide[w / 2] = narrow[w] | (w + 1 < count ? Word{narrow[w + 1]} << Region::word_bits : 0);
+  }
+}
 
 /// The first bit of each run of ones in `word`, which follows `previous`.
 constexpr Word starts(Word word, Word previous) {
-  return word & ~(word << 1U | previous >> (Region::word_bits - 1));
+  return word & ~(word << 1U | previous >> (word_bits - 1));
 }
 
 /// The bits of `word` up to and including the lowest bit of `marks`.
@@ -33,12 +41,13 @@ constexpr Word up_to(Word word, Word marks) { return word & (marks ^ (marks - 1)
 /// Disjoint sets of runs. An entry is a run's parent, or for a root minus the cells in its set.
 class Groups {
  public:
-  Groups(const Region& region, Workspace& workspace)
-      : region_(region), words_(region.words_per_row()) {
+  Groups(const Region& region, Workspace& workspace) : words_((region.words_per_row() + 1) / 2) {
     const Shape& cells = region.box().cells;
+    bits_ = workspace.borrow<Word>(cells[0] * cells[1] * words_);
     first_run_.reserve(cells[0] * cells[1] + 1);
     first_run_.push_back(0);
     for (Index row = 0; row < cells[0] * cells[1]; ++row) {
+      widen(region.row(0, 0) + row * region.words_per_row(), region.words_per_row(), bits(row));
       first_run_.push_back(first_run_.back() + count_runs(bits(row)));
     }
     memory_ = workspace.borrow<Index>(first_run_.back());
@@ -53,15 +62,15 @@ class Groups {
     Word previous = 0;
     for (Index w = 0; w < words_; previous = word[w++]) {
       // Edges alternate between a run's first cell and the one after its last.
-      Word inside = previous >> (Region::word_bits - 1);
+      Word inside = previous >> (word_bits - 1);
       for (Word edges = word[w] ^ (word[w] << 1U | inside); edges != 0; edges &= edges - 1) {
-        const Index at = w * Region::word_bits + std::countr_zero(edges);
+        const Index at = w * word_bits + std::countr_zero(edges);
         if (inside != 0) *entry++ = start - at;
         start = at;
         inside ^= 1U;
       }
     }
-    if (previous >> (Region::word_bits - 1) != 0) *entry = start - words_ * Region::word_bits;
+    if (previous >> (word_bits - 1) != 0) *entry = start - words_ * word_bits;
   }
 
   /// Joins the overlapping runs of two rows. With `after_neighbours`, the rows before each are
@@ -100,7 +109,7 @@ class Groups {
   }
 
  private:
-  [[nodiscard]] const Word* bits(Index row) const { return region_.row(0, 0) + row * words_; }
+  [[nodiscard]] Word* bits(Index row) const { return bits_.get() + row * words_; }
 
   [[nodiscard]] Index count_runs(const Word* word) const {
     Index runs = std::popcount(starts(word[0], 0));
@@ -123,8 +132,8 @@ class Groups {
     entries_[larger] += std::exchange(entries_[smaller], larger);
   }
 
-  const Region& region_;
   Index words_;
+  Scratch<Word> bits_;
   std::vector<Index> first_run_;
   Scratch<Index> memory_;
   Index* entries_ = nullptr;

@@ -62,8 +62,8 @@ double mean_about(View<const T> field, const Box& box, const Shape& centre, doub
 
 TEST_CASE("friends of friends agrees with a flood fill", "[bubbles]") {
   Workspace workspace(2);
-  const Shape shape = GENERATE(Shape{9, 7, 70}, Shape{6, 5, 64}, Shape{1, 20, 33}, Shape{12, 1, 32},
-                               Shape{11, 13, 1}, Shape{2, 2, 2});
+  const Shape shape = GENERATE(Shape{9, 7, 70}, Shape{6, 5, 64}, Shape{3, 4, 131}, Shape{1, 20, 33},
+                               Shape{12, 1, 32}, Shape{11, 13, 1}, Shape{2, 2, 2});
   const double share = GENERATE(0.0, 0.15, 0.3, 0.55, 0.95, 1.0);
   const bool periodic = GENERATE(true, false);
   CAPTURE(shape, share, periodic);

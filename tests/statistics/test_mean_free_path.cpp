@@ -1,5 +1,8 @@
+#include <hwy/targets.h>
+
 #include <numeric>
 
+#include "reion/statistics/friends_of_friends.hpp"
 #include "reion/statistics/lognormal.hpp"
 #include "reion/statistics/mean_free_path.hpp"
 #include "statistics/regions.hpp"
@@ -185,6 +188,29 @@ TEST_CASE("sizes depend on the seed, and not on the threads", "[bubbles]") {
   CHECK(first.mean_r_mpc == second.mean_r_mpc);
   options.seed = 2;
   CHECK(first.r_dp_dr != mean_free_path(region, options, one).r_dp_dr);
+}
+
+TEST_CASE("every build of the kernels gives the same bubbles, to rounding", "[bubbles]") {
+  const MeanFreePathOptions options{
+      .estimator = GENERATE(RayEstimator::exact, RayEstimator::tools21cm),
+      .rays = 50'001,
+      .periodic = GENERATE(true, false)};
+  const auto run_without = [&](std::int64_t targets) {
+    hwy::DisableTargets(targets);
+    Workspace workspace(1);
+    const Region region = random_region(box_with_cells({19, 23, 45}), 0.8, 1);
+    std::pair results{mean_free_path(region, options, workspace).mean_r_mpc,
+                      friends_of_friends(region, {}, workspace).cells};
+    hwy::DisableTargets(0);
+    return results;
+  };
+  const auto best = run_without(0);
+  // Better targets have lower bits.
+  for (const std::int64_t worst_disabled : {HWY_AVX3, HWY_AVX2}) {
+    const auto [mean_r_mpc, groups] = run_without(2 * worst_disabled - 1);
+    CHECK_THAT(mean_r_mpc, WithinRel(best.first, 1e-3));
+    CHECK(groups == best.second);
+  }
 }
 
 TEST_CASE("empty and full regions have plain answers", "[bubbles]") {
