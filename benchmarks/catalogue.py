@@ -27,6 +27,7 @@ COARSE = Peer(
     "21cmfast_coarse", "21cmfast", "21cmFAST 3.3.1 with no fine grid (wrong small-scale power)"
 )
 TOOLS21CM = Peer("tools21cm", "tools21cm", "tools21cm 2.4.3, always on one thread")
+SENSE = Peer("21cmsense", "21cmsense", "21cmSense 3.0.0")
 ZREION = Peer(
     "zreion_numpy", None, "our NumPy stand-in for zreion (not on PyPI), always on one thread"
 )
@@ -38,6 +39,13 @@ STAGES = ("initial_conditions", "ionize_cv", "ionize_mi", "ionize_fs")
 JOBS = (
     Job(TOOLS21CM, 256, ("power",)),
     Job(ZREION, 256, ("zreion",)),
+    *(
+        Job(TOOLS21CM, 256, (case,))
+        for case in ("friends_of_friends", "cylindrical", "cell_moving")
+    ),
+    Job(SENSE, 256, ("sensitivity",)),
+    *(Job(TOOLS21CM, 256, (case, f"{case}_tools21cm")) for case in ("rays_small", "rays_large")),
+    Job(TOOLS21CM, 256, ("spherical_average",)),
     *(
         Job(peer, cells, tuple(f"{case}_{cells}" for case in LIGHTCONES))
         for cells in (64, 160)

@@ -1,5 +1,7 @@
 """The arithmetic that the peers' figures rest on."""
 
+import importlib
+import sys
 from collections import Counter
 from unittest.mock import Mock
 
@@ -7,6 +9,8 @@ import numpy as np
 import pytest
 
 import stages
+from catalogue import JOBS, TOOLS21CM
+from protocol import Request
 from time_zreion_numpy import reionization_redshift
 
 
@@ -33,6 +37,18 @@ def test_shared_stages_run_once_and_are_charged_to_every_case(monkeypatch):
     assert simulator.initial_conditions.call_count == 1
     assert simulator.perturb.call_count == 3
     assert simulator.ionize.call_count == 3 + 3 + 1
+
+
+def test_tools21cm_times_every_case_and_casts_each_set_of_rays_once(monkeypatch):
+    peer = Mock()
+    monkeypatch.setitem(sys.modules, "tools21cm", peer)
+    monkeypatch.setitem(sys.modules, "scipy.ndimage", Mock(gaussian_filter=lambda a, *_, **__: a))
+    script = importlib.import_module("time_tools21cm")
+    cases = [case for job in JOBS if job.peer == TOOLS21CM for case in job.cases]
+    timings = script.time_cases(Request(cases, cells=4, threads=1, output=None))
+    assert list(timings) == cases
+    assert timings["rays_large"] == timings["rays_large_tools21cm"]
+    assert [call.kwargs["iterations"] for call in peer.mfp.call_args_list] == [10**7] * 2
 
 
 @pytest.mark.parametrize("mode", [1, 5])
