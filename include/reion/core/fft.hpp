@@ -5,10 +5,12 @@
 /// The forward transform has exp(-ikx) and is not normalised; the inverse undoes it. Plans never
 /// depend on timing, so results repeat to the bit.
 
+#include <array>
 #include <complex>
 #include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "reion/core/box.hpp"
 #include "reion/core/filter.hpp"
@@ -101,5 +103,45 @@ void inverse_transform(const Spectrum<T>& spectrum, const Filter<T>& filter, Pla
 template <Real T>
 void inverse_transform(const Spectrum<T>& spectrum, const Filter<T>& filter, ViewOf<T> field,
                        Workspace& workspace, Index first_plane = 0);
+
+/// On the CPU: a field that is in Fourier space along axes 0 and 1 only, in scratch memory. It
+/// holds one mode of each conjugate pair, as a line of values along axis 2.
+template <Real T>
+class SliceModes {
+ public:
+  struct Mode {
+    /// Signed, along axes 0 and 1.
+    std::array<Index, 2> frequency;
+    /// Whether it is its own conjugate, so that only the real parts of its line count.
+    bool is_real;
+  };
+
+  /// Keeps the modes with |k| up to `max_k_per_mpc` across the slices. The rest cost little.
+  SliceModes(View<const T> field, const Box& box, double max_k_per_mpc, Workspace& workspace);
+
+  [[nodiscard]] const std::vector<Mode>& modes() const { return modes_; }
+  [[nodiscard]] std::complex<T>* line(Index mode) const {
+    return lines_.get() + mode * box_.cells[2];
+  }
+
+  void inverse_transform(View<T> field, Workspace& workspace) const;
+
+ private:
+  Box box_;
+  std::vector<Mode> modes_;
+  /// The highest kept frequency along axis 1.
+  Index highest_ = 0;
+  Scratch<std::complex<T>> lines_;
+};
+
+/// Takes a line's number and its values.
+template <Real T>
+using LineVisitor = std::type_identity_t<std::function<void(Index, std::complex<T>*)>>;
+
+/// On the CPU, for each of `count` complex lines of `length`: has `load` fill it, `edit` change its
+/// modes, and `store` take it back. Different lines arrive on different threads.
+template <Real T>
+void filter_lines(Index count, Index length, Workspace& workspace, const LineVisitor<T>& load,
+                  const LineVisitor<T>& edit, const LineVisitor<T>& store);
 
 }  // namespace reion
