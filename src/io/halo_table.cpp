@@ -11,6 +11,9 @@ namespace {
 
 constexpr const char* layout = "a halo table has a row for each halo and 4 columns: mass, x, y, z";
 
+/// Beyond any box, and below the mass of any halo, so that columns in another order are noticed.
+constexpr double farthest_mpc = 1e5;
+
 template <class Cell>
 std::vector<Halo> from_rows(const std::string& file, std::size_t rows, const HaloUnits& units,
                             const Cell& cell) {
@@ -18,6 +21,10 @@ std::vector<Halo> from_rows(const std::string& file, std::size_t rows, const Hal
   halos.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
     add_halo(halos, file, units, cell(row, 0), {cell(row, 1), cell(row, 2), cell(row, 3)});
+    for (const double x : halos.back().position_mpc) {
+      require(std::abs(x) <= farthest_mpc, file, ": halo ", row + 1, " has a position of ", x,
+              " Mpc. Check the units, and that ", layout);
+    }
   }
   return halos;
 }

@@ -59,6 +59,7 @@ TEST_CASE("A bad halo table is refused with the file and the cause") {
   };
   const std::string row = bytes_of<float>({1, 2, std::numeric_limits<float>::quiet_NaN(), 4});
   refuses("a.txt", "", "no row");
+  refuses("a.txt", "x y z mass\n1 2 3 4e9\n", "halo 1 has a position of 4e+09 Mpc");
   refuses("a.txt", "1 2 3\n", "has 3 columns");
   refuses("a.txt", "1 2 3 4\n0 2 3 4\n", "halo 2 has a mass of 0");
   refuses("a.npy", header_bytes("<f4", "(4, 1)") + row, "shape (4, 1)");
