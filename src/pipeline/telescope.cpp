@@ -43,6 +43,7 @@ std::vector<Station> read_stations(const std::filesystem::path& path) {
   const auto columns = io::read_text_table(path).columns;
   require(columns.size() == 2 || columns.size() == 3, path.string(), " has ", columns.size(),
           " columns, but must have two or three: east, north and up [m]");
+  require(columns[0].size() > 1, path.string(), " holds one station, but a baseline needs two");
   std::vector<Station> stations(columns[0].size());
   for (std::size_t i = 0; i < stations.size(); ++i) {
     stations[i] = {columns[0][i], columns[1][i], columns.size() == 3 ? columns[2][i] : 0};

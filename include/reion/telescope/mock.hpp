@@ -40,7 +40,7 @@ struct MockOptions {
 namespace detail {
 
 /// Whether the line of sight wraps around.
-enum class Depth { periodic, open };
+enum class Depth : std::uint8_t { periodic, open };
 
 template <Real T>
 void observe(View<T> brightness_mk, const Box& box, std::span<const double> redshifts, Depth depth,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -30,14 +31,14 @@ struct SystemTemperature {
   [[nodiscard]] double kelvin_at(double frequency_mhz) const;
 };
 
-enum class Scan {
+enum class Scan : std::uint8_t {
   tracking,
   /// A field is observed for as long as it takes to cross the primary beam.
   drifting
 };
 
-/// Which modes are lost to foregrounds (Pober et al. 2014).
-enum class Wedge {
+/// Which modes are lost to foregrounds.
+enum class Wedge : std::uint8_t {
   /// Those below the horizon line, plus a buffer.
   moderate,
   /// Those below the line of the primary beam.
