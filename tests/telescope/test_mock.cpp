@@ -180,7 +180,7 @@ TEST_CASE("the scatter of the weighted estimate over 200 mocks is the predicted 
     CHECK_THAT(std::sqrt(squares[bin] / mocks), WithinAbs(1, 3.5 / std::sqrt(2 * mocks)));
     pooled += squares[bin] / mocks / bins;
   }
-  CHECK_THAT(std::sqrt(pooled), WithinAbs(1, 3 / std::sqrt(2 * mocks * bins)));
+  CHECK_THAT(std::sqrt(pooled), WithinAbs(1, 3 / std::sqrt(2.0 * mocks * bins)));
 }
 
 TEST_CASE("each slice of a lightcone has the cells, noise and beam of its own redshift") {
