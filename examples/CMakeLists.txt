@@ -29,7 +29,7 @@ target_link_libraries(reion_terminal PUBLIC reion_picture fmt::fmt PRIVATE indic
 
 if(REION_HDF5)
   reion_program(reion_command
-    SOURCES cli/main.cpp cli/outputs.cpp cli/*_command*.cpp
+    SOURCES cli/main.cpp cli/options.cpp cli/*puts.cpp cli/report.cpp cli/*_command*.cpp
     LIBRARIES reion_terminal reion::hdf5 CLI11::CLI11)
   set_target_properties(reion_command PROPERTIES OUTPUT_NAME reion)
   # The command only parses and prints, so a light optimisation builds sooner and loses nothing.

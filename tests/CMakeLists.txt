@@ -11,6 +11,8 @@ function(reion_test target)
   # Tests spend their time in the library, so a light optimisation builds sooner and loses little.
   target_compile_options(${target} PRIVATE -O1)
   add_test(NAME ${target} COMMAND ${target} $<$<BOOL:${REION_SANITIZE}>:~[slow]>)
+  # Small boxes on more threads than there are free cores would otherwise spin.
+  set_tests_properties(${target} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 reion_test(test_reion

@@ -6,42 +6,77 @@
 #include <string>
 #include <vector>
 
-#include "reion/core/workspace.hpp"
-#include "reion/pipeline/json.hpp"
+#include "cli/report.hpp"
 #include "reion/signal/redshift_space.hpp"
+#include "reion/statistics/mean_free_path.hpp"
+#include "reion/statistics/power_spectrum.hpp"
 
 namespace reion::cli {
 
-struct Report {
-  Json json = Json::object();
-  std::string text;
-};
-
-/// What `simulate` and `ionize` share.
+/// A configuration, and the files to write.
 struct ModelArguments {
-  std::string configuration;
+  std::optional<std::string> configuration;
   std::vector<std::string> overrides;
   std::string output;
   std::string picture;
 };
 
-struct IonizeArguments : ModelArguments {
-  std::string density;
+struct VelocityArguments {
   std::string velocity;
   VelocityUnit velocity_unit = VelocityUnit::mpc_per_s;
 };
 
-struct PowerArguments {
+/// A field, and what its file may not say.
+struct FieldArguments {
   std::string field;
-  std::string cross;
   std::vector<double> box_mpc;
+  std::optional<double> redshift;
+  std::optional<double> z_min;
+  int line_of_sight = 2;
+};
+
+struct IonizeArguments : ModelArguments, VelocityArguments {
+  std::string density;
+};
+
+struct PowerArguments : FieldArguments {
+  std::string cross;
   std::vector<double> edges_per_mpc;
+  std::vector<double> par_edges_per_mpc;
   Index bins = 15;
+  bool cylindrical = false;
+  std::optional<Index> chunks;
+  Taper taper = Taper::none;
   bool double_precision = false;
+};
+
+enum class BubbleMethod : std::uint8_t { mean_free_path, friends_of_friends, spherical_average };
+
+struct BubbleArguments : FieldArguments {
+  std::optional<double> threshold;
+  bool below = false;
+  BubbleMethod method = BubbleMethod::mean_free_path;
+  MeanFreePathOptions rays;
+  std::optional<bool> periodic;
+};
+
+/// For a subcommand that turns one brightness into another.
+struct BrightnessArguments : FieldArguments, ModelArguments {};
+
+struct ObserveArguments : BrightnessArguments {
+  std::vector<double> edges_per_mpc;
+};
+
+struct DistortArguments : BrightnessArguments, VelocityArguments {
+  bool real_space = false;
 };
 
 [[nodiscard]] Report run_simulate(const ModelArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_ionize(const IonizeArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_power(const PowerArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_bubbles(const BubbleArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_distort(const DistortArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_observe(const ObserveArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_info(const std::string& path, Workspace& workspace);
 
 }  // namespace reion::cli

@@ -5,20 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
-#include "reion/io/hdf5/read_field.hpp"
 
 namespace reion::cli {
 namespace {
-
-Configuration read_configuration(const ModelArguments& arguments) {
-  Json json = read_json(arguments.configuration);
-  for (const std::string& assignment : arguments.overrides)
-    override_configuration(json, assignment);
-  return Configuration(json);
-}
 
 /// The configuration's precision, or else that of the input `field`, if there is one.
 bool settle_precision(Configuration& configuration, const std::string& field) {
@@ -46,7 +38,7 @@ Report simulate_in(Configuration& configuration, const Outputs& outputs, Workspa
     lightcone->progress = progress_bar("lightcone");
   }
   Report report;
-  std::visit([&](const auto& product) { outputs.write(product, configuration, report); },
+  std::visit([&](const auto& product) { outputs.write(product, configuration.resolved, report); },
              simulate<T>(configuration, workspace, linear));
   return report;
 }
@@ -61,6 +53,7 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
     density = make_field<T>(configuration.box.cells);
     density.fill(0);
   } else {
+    require_quantity(density_name, io::Quantity::density);
     density = io::read_field<T>(density_name);
     configuration.set_cells(View<const T>(density).shape());
   }
@@ -81,7 +74,7 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
                               .brightness = outputs.want_every_product()};
   outputs.write(ionize_density<T>(model, configuration.cosmology, configuration.box,
                                   std::move(density), options, workspace, velocity),
-                configuration, report);
+                configuration.resolved, report);
   return report;
 }
 

@@ -46,8 +46,26 @@ void draw(const Lightcone<T>& lightcone, const std::string& path) {
     drawing.add(*lightcone.neutral_fraction, 0, "Neutral fraction", "");
   if (lightcone.density) drawing.add(*lightcone.density, 0, "Overdensity", "");
   for (picture::Panel& panel : drawing.panels)
-    picture::add_redshift_ticks(panel, lightcone.geometry);
+    picture::add_redshift_ticks(panel, lightcone.geometry.slice_redshift);
   picture::write_png(path, drawing.panels);
+}
+
+template <Real T>
+void draw(const io::Brightness<T>& field, const std::string& path) {
+  const bool is_box = field.redshifts.size() == 1;
+  Drawing drawing;
+  drawing.add(field.brightness_mk, is_box ? 2 : 0, "Brightness", "mK");
+  if (is_box) {
+    picture::add_distance_ticks(drawing.panels[0], field.box, 1);
+  } else {
+    picture::add_redshift_ticks(drawing.panels[0], field.redshifts);
+  }
+  picture::write_png(path, drawing.panels);
+}
+
+template <Real T>
+void describe(const io::Brightness<T>& field, Report& report) {
+  report.json["redshift_range"] = {field.redshifts.front(), field.redshifts.back()};
 }
 
 template <Real T>
@@ -76,9 +94,9 @@ View<const T> main_array(const Coeval<T>& coeval, MainArray main) {
   return main == MainArray::brightness ? coeval.brightness_mk : coeval.neutral_fraction;
 }
 
-template <Real T>
-View<const T> main_array(const Lightcone<T>& lightcone, MainArray /*main*/) {
-  return lightcone.brightness_mk;
+template <class Product>
+auto main_array(const Product& product, MainArray /*main*/) {
+  return View<const ValueOf<decltype(product.brightness_mk)>>(product.brightness_mk);
 }
 
 }  // namespace
@@ -103,8 +121,7 @@ Outputs::Outputs(const ModelArguments& arguments, MainArray main,
 }
 
 template <class Product>
-void Outputs::write(const Product& product, const Configuration& configuration,
-                    Report& report) const {
+void Outputs::write(const Product& product, const Json& configuration, Report& report) const {
   describe(product, report);
   report.json.update({{"shape", product.box.cells},
                       {"length_mpc", product.box.length_mpc},
@@ -116,7 +133,7 @@ void Outputs::write(const Product& product, const Configuration& configuration,
                                            ? io::brightness_dataset
                                            : io::neutral_fraction_dataset);
     file.add_attribute("configuration",
-                       configuration.resolved.dump(2, ' ', false, Json::error_handler_t::replace));
+                       configuration.dump(2, ' ', false, Json::error_handler_t::replace));
     if (report.json.contains("note"))
       file.add_attribute("note", report.json["note"].get<std::string>());
     file.commit();
@@ -127,13 +144,15 @@ void Outputs::write(const Product& product, const Configuration& configuration,
   for (const std::string& path : {output_, picture_}) {
     if (path.empty()) continue;
     report.json["files"].push_back(path);
-    report.text += fmt::format("wrote {}\n", path);
+    report.text += fmt::format("{}wrote {}\n", report.table.empty() ? "" : "# ", path);
   }
 }
 
-template void Outputs::write(const Coeval<float>&, const Configuration&, Report&) const;
-template void Outputs::write(const Coeval<double>&, const Configuration&, Report&) const;
-template void Outputs::write(const Lightcone<float>&, const Configuration&, Report&) const;
-template void Outputs::write(const Lightcone<double>&, const Configuration&, Report&) const;
+template void Outputs::write(const io::Brightness<float>&, const Json&, Report&) const;
+template void Outputs::write(const io::Brightness<double>&, const Json&, Report&) const;
+template void Outputs::write(const Coeval<float>&, const Json&, Report&) const;
+template void Outputs::write(const Coeval<double>&, const Json&, Report&) const;
+template void Outputs::write(const Lightcone<float>&, const Json&, Report&) const;
+template void Outputs::write(const Lightcone<double>&, const Json&, Report&) const;
 
 }  // namespace reion::cli

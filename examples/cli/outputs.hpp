@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "reion/io/hdf5/products.hpp"
 #include "reion/pipeline/simulate.hpp"
 
 namespace reion::cli {
 
 enum class MainArray : bool { brightness, neutral_fraction };
 
-/// The files that `simulate` or `ionize` was asked for.
+/// The files that a subcommand was asked for.
 class Outputs {
  public:
   /// Refuses, before any work, files that cannot be written or that would replace one of the
@@ -23,7 +24,7 @@ class Outputs {
 
   /// Writes the files, and adds them and the product's summary to `report`.
   template <class Product>
-  void write(const Product& product, const Configuration& configuration, Report& report) const;
+  void write(const Product& product, const Json& configuration, Report& report) const;
 
  private:
   std::string output_;

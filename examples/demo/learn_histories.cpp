@@ -133,6 +133,8 @@ void learn_histories(const std::filesystem::path& predictions, const Workspace& 
              simulating.seconds());
 
   const Stopwatch learning;
+  // The network is too small to gain from a second thread.
+  const Workspace alone(1);
   const nn::Samples training{spectra.rows(0, training_count), milestones.rows(0, training_count)};
   nn::Model model =
       nn::standardised_model(nn::mlp({chunks * bins, 128, 128, labels}, nn::Elu{}), training);
@@ -140,12 +142,12 @@ void learn_histories(const std::filesystem::path& predictions, const Workspace& 
     nn::train(
         model, training,
         {.epochs = 100, .batch_size = 32, .optimizer = nn::Adam{.learning_rate = learning_rate}},
-        workspace);
+        alone);
   }
   fmt::print("  trained a network on {} of them in {:.1f} s\n", training_count, learning.seconds());
 
   const nn::Tensor predicted =
-      nn::Predictor(model, workspace).predict(spectra.rows(training_count, test_count));
+      nn::Predictor(model, alone).predict(spectra.rows(training_count, test_count));
   print_errors(milestones, predicted);
   write_predictions(predictions, milestones, predicted);
 }

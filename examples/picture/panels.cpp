@@ -21,8 +21,7 @@ Panel panel_of(View<const float> slice, std::string title, std::string units) {
           .units = std::move(units)};
 }
 
-void add_redshift_ticks(Panel& panel, const LightconeGeometry& geometry) {
-  const std::vector<double>& redshifts = geometry.slice_redshift;
+void add_redshift_ticks(Panel& panel, const std::vector<double>& redshifts) {
   panel.tick_title = "redshift";
   for (auto z = static_cast<int>(std::ceil(redshifts.front())); z <= redshifts.back(); ++z) {
     const auto slice = std::ranges::lower_bound(redshifts, z) - redshifts.begin();

@@ -3,11 +3,11 @@
 /// Panels of the library's products.
 
 #include <string>
+#include <vector>
 
 #include "picture/picture.hpp"
 #include "reion/core/box.hpp"
 #include "reion/core/field.hpp"
-#include "reion/signal/lightcone_geometry.hpp"
 
 namespace reion::picture {
 
@@ -29,7 +29,7 @@ template <Real T>
 [[nodiscard]] Panel panel_of(View<const float> slice, std::string title, std::string units);
 
 /// Marks whole redshifts along a lightcone.
-void add_redshift_ticks(Panel& panel, const LightconeGeometry& geometry);
+void add_redshift_ticks(Panel& panel, const std::vector<double>& redshifts);
 
 /// Marks round distances along `axis` of a box.
 void add_distance_ticks(Panel& panel, const Box& box, int axis);

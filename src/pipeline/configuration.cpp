@@ -81,6 +81,7 @@ Configuration::Configuration(const Json& json, const Registry& registry) {
     root.read("redshift", redshift);
   }
   model = registry.models.read(root, "model", registry);
+  root.within("telescope", [&](Section& section) { telescope = read_telescope(section); });
   root.refuse_unknown_keys();
 
   box.validate();

@@ -5,6 +5,17 @@
 
 namespace reion {
 
+std::vector<double> slice_redshifts(const Cosmology& cosmology, double z_min, double cell_mpc,
+                                    Index count) {
+  require_redshift("z_min", z_min);
+  const double nearest = cosmology.comoving_distance_mpc(z_min);
+  std::vector<double> redshifts(count, z_min);
+  for (Index slice = 1; slice < count; ++slice)
+    redshifts[slice] =
+        cosmology.redshift_at_distance(nearest + static_cast<double>(slice) * cell_mpc);
+  return redshifts;
+}
+
 LightconeGeometry::LightconeGeometry(const Cosmology& cosmology, const Box& box, double z_min,
                                      double z_max, double step) {
   box.validate();
@@ -26,11 +37,10 @@ LightconeGeometry::LightconeGeometry(const Cosmology& cosmology, const Box& box,
   const double depth_cells = (cosmology.comoving_distance_mpc(z_max) - nearest) / box.cell_mpc(2);
   require(depth_cells + 2 <= Box::max_cells_per_axis, "the lightcone would have ", depth_cells,
           " slices, but can have at most ", Box::max_cells_per_axis);
-  for (Index slice = 0; slice < static_cast<Index>(depth_cells) + 2; ++slice) {
+  slice_redshift =
+      slice_redshifts(cosmology, z_min, box.cell_mpc(2), static_cast<Index>(depth_cells) + 2);
+  for (Index slice = 0; slice < slices(); ++slice)
     slice_distance_mpc.push_back(nearest + static_cast<double>(slice) * box.cell_mpc(2));
-    slice_redshift.push_back(
-        slice == 0 ? z_min : cosmology.redshift_at_distance(slice_distance_mpc.back()));
-  }
 }
 
 LightconeGeometry::Share LightconeGeometry::share_of(Index node) const {

@@ -1,3 +1,4 @@
+import h5py
 import numpy as np
 import pytest
 
@@ -44,3 +45,26 @@ def test_bad_input(reion, arguments, cause):
     np.save("a.npy", np.ones((4, 4, 4)))
     np.save("b.npy", np.ones((4, 4, 5)))
     assert cause in reion.refusal("power", "a.npy", *arguments)
+
+
+def test_a_map_is_measured_in_two_dimensions(reion):
+    sky = np.random.default_rng(1).standard_normal((12, 10))
+    np.save("map.npy", sky)
+    report = reion("power", "map.npy", "--box-mpc", "24,20", "--edges-per-mpc", "0,99")
+    assert report["power"] == pytest.approx([4 * np.mean(sky**2)])
+    assert "line of sight" in reion.refusal("power", "map.npy", "--box-mpc", 9, "--cylindrical")
+
+
+def test_chunks_of_a_lightcone_are_measured_as_boxes(reion):
+    reion("simulate", reion.configuration(lightcone={"z_min": 8, "z_max": 9}), "-o", "a.h5")
+    options = ["--cylindrical", "--bins", 2, "--taper", "Hann"]
+    chunks = reion("power", "a.h5", "--chunks", 2, *options)["chunks"]
+    assert 8 < chunks[0]["redshift"] < 8.5 < chunks[1]["redshift"] < 9
+    depth = chunks[1]["slices"]
+    with h5py.File("a.h5") as file:
+        np.save("last.npy", file["brightness_temperature"][..., depth : 2 * depth])
+    alone = reion("power", "last.npy", "--box-mpc", f"40,48,{4 * depth}", *options)
+    assert np.allclose(alone["power"], chunks[1]["power"])
+    text = reion.run("power", "a.h5", "--chunks", 2, "--csv", *options).stdout
+    table = np.genfromtxt(text.splitlines(), delimiter=",", names=True)
+    assert list(table["power"][4:]) == list(np.ravel(chunks[1]["power"]))

@@ -88,6 +88,8 @@ def test_missing_files_and_unknown_formats(reion):
     assert ".npy" in reion.refusal("simulate", reion.configuration(), "-o", "out.txt")
 
 
-@pytest.mark.parametrize("command", ["simulate", "ionize", "power"])
+@pytest.mark.parametrize(
+    "command", ["simulate", "ionize", "distort", "power", "bubbles", "observe", "info"]
+)
 def test_help_has_an_example(reion, command):
     assert f"Example: reion {command}" in reion.run(command, "--help").stdout

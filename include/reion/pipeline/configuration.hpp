@@ -6,6 +6,7 @@
 
 #include "reion/density/initial_conditions.hpp"
 #include "reion/pipeline/registry.hpp"
+#include "reion/pipeline/telescope.hpp"
 #include "reion/signal/lightcone.hpp"
 
 namespace reion {
@@ -25,6 +26,7 @@ struct Configuration {
   std::optional<LightconeOptions> lightcone;
   RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   Model model;
+  TelescopeSettings telescope;
   /// The same configuration with every default written out.
   Json resolved;
 

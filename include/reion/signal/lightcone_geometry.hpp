@@ -7,6 +7,10 @@
 
 namespace reion {
 
+/// The redshifts of `count` slices that lie `cell_mpc` apart, from `z_min` up.
+[[nodiscard]] std::vector<double> slice_redshifts(const Cosmology& cosmology, double z_min,
+                                                  double cell_mpc, Index count);
+
 /// Where a lightcone's snapshots (nodes) and slices lie, lowest redshift first.
 ///
 /// Nodes are at 1 + z = (1 + z_min) stepⁿ, up to the first at or above z_max. Slice j lies j cells

@@ -23,6 +23,10 @@ enum class RedshiftSpace : std::uint8_t {
 /// Their names in configurations and files, in order.
 inline constexpr std::array redshift_space_names{"velocity_gradient", "cell_moving", "none"};
 
+[[nodiscard]] constexpr const char* name_of(RedshiftSpace treatment) {
+  return redshift_space_names[static_cast<std::size_t>(treatment)];
+}
+
 /// Your word that a brightness has had neither treatment yet.
 template <Real T>
 struct RealSpace {

@@ -21,7 +21,11 @@ void describe_ours(const Hdf5Reader& file, Description& description) {
   description.format = hdf5_format;
   description.format_version = file.format_version();
   description.attributes = file.attributes();
-  description.length_mpc = stored_length_mpc(file);
+  if (file.contains(length_dataset)) {
+    const std::vector<double> lengths = file.vector(length_dataset);
+    require(lengths.size() == 3, length_dataset, " has ", lengths.size(), " entries, but needs 3");
+    description.length_mpc = {lengths[0], lengths[1], lengths[2]};
+  }
   if (file.contains("slices/redshift")) {
     description.slice_redshifts = file.vector("slices/redshift");
   } else {

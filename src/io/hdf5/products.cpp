@@ -5,11 +5,9 @@
 namespace reion::io {
 namespace {
 
-constexpr const char* length_dataset = "box_length_mpc";
-
 void add_common(Hdf5Writer& file, const char* product, const Box& box,
-                RedshiftSpace redshift_space) {
-  file.add_attribute("redshift_space", redshift_space_names[static_cast<int>(redshift_space)]);
+                const std::string& redshift_space) {
+  if (!redshift_space.empty()) file.add_attribute("redshift_space", redshift_space);
   file.add_attribute("product", product);
   file.add_attribute("reion_version", std::string(version()));
   file.add_vector(length_dataset, box.length_mpc, {.units = "Mpc", .axes = "axis"});
@@ -19,7 +17,7 @@ void add_common(Hdf5Writer& file, const char* product, const Box& box,
 
 template <Real T>
 void add_products(Hdf5Writer& file, const Coeval<T>& coeval) {
-  add_common(file, "coeval", coeval.box, coeval.redshift_space);
+  add_common(file, "coeval", coeval.box, name_of(coeval.redshift_space));
   file.add_attribute("redshift", coeval.redshift);
   file.add_attribute("mean_x_hi", coeval.mean_x_hi);
   const Labels number{.axes = "x,y,z"};
@@ -32,7 +30,7 @@ void add_products(Hdf5Writer& file, const Coeval<T>& coeval) {
 
 template <Real T>
 void add_products(Hdf5Writer& file, const Lightcone<T>& lightcone) {
-  add_common(file, "lightcone", lightcone.box, lightcone.redshift_space);
+  add_common(file, "lightcone", lightcone.box, name_of(lightcone.redshift_space));
   for (const auto& [name, value] : lightcone.history.milestones().named()) {
     file.add_attribute(name, value.value_or(std::numeric_limits<double>::quiet_NaN()));
   }
@@ -48,13 +46,21 @@ void add_products(Hdf5Writer& file, const Lightcone<T>& lightcone) {
   file.add_vector("history/mean_x_hi", lightcone.history.mean_x_hi, {.axes = "node"});
 }
 
-std::optional<std::array<double, 3>> stored_length_mpc(const Hdf5Reader& file) {
-  if (file.text("format") != hdf5_format || !file.text("product")) return std::nullopt;
-  const std::vector<double> lengths = file.vector(length_dataset);
-  require(lengths.size() == 3, length_dataset, " has ", lengths.size(), " entries, but needs 3");
-  return std::array{lengths[0], lengths[1], lengths[2]};
+template <Real T>
+void add_products(Hdf5Writer& file, const Brightness<T>& field) {
+  const bool is_box = field.redshifts.size() == 1;
+  add_common(file, is_box ? "coeval" : "lightcone", field.box, field.redshift_space);
+  file.add_field(brightness_dataset, field.brightness_mk,
+                 {.units = "mK", .axes = is_box ? "x,y,z" : "x,y,slice"});
+  if (is_box) {
+    file.add_attribute("redshift", field.redshifts[0]);
+  } else {
+    file.add_vector("slices/redshift", field.redshifts, {.axes = "slice"});
+  }
 }
 
+template void add_products(Hdf5Writer&, const Brightness<float>&);
+template void add_products(Hdf5Writer&, const Brightness<double>&);
 template void add_products(Hdf5Writer&, const Coeval<float>&);
 template void add_products(Hdf5Writer&, const Coeval<double>&);
 template void add_products(Hdf5Writer&, const Lightcone<float>&);
