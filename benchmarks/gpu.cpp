@@ -11,6 +11,7 @@
 #include "reion/signal/coeval.hpp"
 #include "reion/signal/lightcone.hpp"
 #include "reion/sources/constant_zeta.hpp"
+#include "reion/statistics/mean_free_path.hpp"
 #include "reion/statistics/power_spectrum.hpp"
 #include "timing.hpp"
 
@@ -49,6 +50,10 @@ void time_boxes(Json& results) {
   results["zreion_256_ms"] = ionize_ms(Zreion{});
   results["power_256_ms"] = median_ms([&] {
     std::ignore = power_spectrum(density.view(), box, WavenumberBins::logarithmic(box), workspace);
+  });
+  results["rays_256_ms"] = median_ms([&] {
+    const Region overdense(density.view(), box, {.value = 0}, workspace);
+    std::ignore = mean_free_path(overdense, {.rays = 10'000'000}, workspace);
   });
 }
 

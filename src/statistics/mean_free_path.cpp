@@ -24,7 +24,6 @@ RayBins bins_of(const Box& box, double width_mpc) {
 
 BubbleSizes mean_free_path(const Region& region, const MeanFreePathOptions& options,
                            Workspace& workspace) {
-  workspace.require_cpu("measuring bubble sizes");
   require(options.rays >= 1 && options.rays <= MeanFreePathOptions::max_rays, "rays is ",
           options.rays, ", but must lie between 1 and ", MeanFreePathOptions::max_rays);
   const Box& box = region.box();

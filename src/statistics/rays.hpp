@@ -27,4 +27,9 @@ struct RayTally {
 [[nodiscard]] RayTally cast_rays(const Region& region, const RayBins& bins,
                                  const MeanFreePathOptions& options, Workspace& workspace);
 
+namespace gpu {
+[[nodiscard]] RayTally cast_rays(const Region& region, const RayBins& bins,
+                                 const MeanFreePathOptions& options, Workspace& workspace);
+}
+
 }  // namespace reion

@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "core/dispatch.hpp"
+#include "core/gpu.hpp"
 #include "reion/core/grid.hpp"
+#include "statistics/region_packing.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "statistics/region.cpp"
@@ -16,10 +18,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace reion::HWY_NAMESPACE {
 
-/// Packs the cells of plane `i` for which `sign` × value ≥ `least`, and counts them in each row.
+/// Packs the cells of plane `i` that pass, and counts them in each row.
 /// Returns whether every value was finite.
 template <Real T>
-bool pack_plane(View<const T> field, Index i, T sign, T least, Region::Word* words, Index* counts) {
+bool pack_plane(View<const T> field, Index i, CellTest<T> test, Region::Word* words,
+                Index* counts) {
   using Word = Region::Word;
   const Index length = field.shape()[2];
   Word unusable = 0;
@@ -28,8 +31,8 @@ bool pack_plane(View<const T> field, Index i, T sign, T least, Region::Word* wor
     Word bad = 0;
 #pragma omp simd reduction(| : word, bad)
     for (Word bit = 0; bit < count; ++bit) {
-      word |= Word{sign * cells[bit] >= least} << bit;
-      bad |= Word{!(std::abs(cells[bit]) <= std::numeric_limits<T>::max())};
+      word |= Word{test.passes(cells[bit])} << bit;
+      bad |= Word{!CellTest<T>::usable(cells[bit])};
     }
     unusable |= bad;
     return word;
@@ -55,10 +58,28 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace reion {
+namespace {
+
+template <Real T>
+bool pack_cells(View<const T> field, CellTest<T> test, Region::Word* words, Index* counts,
+                const Workspace& workspace) {
+  REION_RETURN_ON_GPU(workspace, pack_cells(field, test, words, counts, workspace));
+  const Index rows = field.shape()[1];
+  const Index row_words = round_up(field.shape()[2], Region::word_bits) / Region::word_bits;
+  const auto pack = [&](Index i) {
+    REION_DISPATCH(pack_plane<T>, field, i, test, words + i * rows * row_words, counts + i * rows);
+  };
+  std::atomic<bool> finite = true;
+  workspace.parallel_for(field.shape()[0], [&](Index i, int) {
+    if (!pack(i)) finite = false;
+  });
+  return finite;
+}
+
+}  // namespace
 
 template <Real T>
 void Region::select(View<const T> field, Workspace& workspace) {
-  workspace.require_cpu("choosing a region");
   box_.validate();
   require_shape("the field", field.shape(), box_.cells);
   constexpr double largest = std::numeric_limits<T>::max();
@@ -68,16 +89,8 @@ void Region::select(View<const T> field, Workspace& workspace) {
   words_.resize(box_.cells[0] * rows * words_per_row());
   cells_before_.resize(box_.cells[0] * rows + 1);
   const Contiguous<T> cells(field, workspace);
-  const T sign = threshold_.side == Side::at_or_above ? 1 : -1;
-  const T least = sign * static_cast<T>(threshold_.value);
-  const auto pack = [&](Index i) {
-    REION_DISPATCH(pack_plane<T>, cells.view(), i, sign, least, &words_[i * rows * words_per_row()],
-                   &cells_before_[i * rows + 1]);
-  };
-  std::atomic<bool> finite = true;
-  workspace.parallel_for(box_.cells[0], [&](Index i, int) {
-    if (!pack(i)) finite = false;
-  });
+  const bool finite = pack_cells(cells.view(), CellTest<T>(threshold_), words_.data(),
+                                 cells_before_.data() + 1, workspace);
   // This finds the cell, and refuses it.
   if (!finite) summarise("the field", cells.view(), workspace);
   std::partial_sum(cells_before_.begin(), cells_before_.end(), cells_before_.begin());

@@ -6,6 +6,7 @@
 #include "reion/statistics/lognormal.hpp"
 #include "reion/statistics/mean_free_path.hpp"
 #include "statistics/regions.hpp"
+#include "support/device.hpp"
 
 namespace reion::test {
 namespace {
@@ -80,9 +81,9 @@ Region sphere(const Box& box, double radius_mpc) {
 
 }  // namespace
 
-TEST_CASE("both estimators match their oracles", "[bubbles][oracle]") {
+TEST_CASE("both estimators match their oracles", "[bubbles][oracle][device]") {
   const Oracle oracle = Oracle::each("statistics");
-  Workspace workspace(2);
+  Workspace workspace = device_workspace();
   for (const Json& entry : cases_of(oracle, "mfp")) {
     CAPTURE(entry["name"]);
     const Field<float> field = oracle.field<float>(entry["field"]);
@@ -119,8 +120,9 @@ TEST_CASE("both estimators match their oracles", "[bubbles][oracle]") {
   }
 }
 
-TEST_CASE("one sphere gives the analytic distribution, whatever the cells' shape", "[bubbles]") {
-  Workspace workspace(2);
+TEST_CASE("one sphere gives the analytic distribution, whatever the cells' shape",
+          "[bubbles][device]") {
+  Workspace workspace = device_workspace();
   constexpr double a = 60;
   const Box box{.cells = GENERATE(Shape{128, 128, 128}, Shape{160, 100, 131}),
                 .length_mpc = {128, 128, 128}};
@@ -141,8 +143,8 @@ TEST_CASE("one sphere gives the analytic distribution, whatever the cells' shape
              WithinRel(0.75 * a - sizes.bin_width_mpc / 2, 0.01));
 }
 
-TEST_CASE("exact rays agree with a plain walk on awkward grids", "[bubbles]") {
-  Workspace workspace(2);
+TEST_CASE("exact rays agree with a plain walk on awkward grids", "[bubbles][device]") {
+  Workspace workspace = device_workspace();
   const Box box = GENERATE(Box{.cells = {7, 5, 37}, .length_mpc = {21, 5.5, 50}},
                            Box{.cells = {1, 13, 2}, .length_mpc = {3, 13, 4}});
   const bool periodic = GENERATE(true, false);
@@ -213,8 +215,8 @@ TEST_CASE("every build of the kernels gives the same bubbles, to rounding", "[bu
   }
 }
 
-TEST_CASE("empty and full regions have plain answers", "[bubbles]") {
-  Workspace workspace(1);
+TEST_CASE("empty and full regions have plain answers", "[bubbles][device]") {
+  Workspace workspace = device_workspace();
   const Box box{.cells = {6, 7, 3}, .length_mpc = {0.6, 0.7, 0.3}};
   const BubbleSizes empty = mean_free_path(random_region(box, 0, 1), {}, workspace);
   CHECK(empty.r_dp_dr == std::vector<double>(7));

@@ -26,6 +26,7 @@ struct Threshold {
 }
 
 /// The cells of a box that pass a threshold, at one bit each. It may be empty, or the whole box.
+/// It lies in the host's memory, whichever workspace chose it, and may be used with any other.
 class Region {
  public:
   using Word = std::uint32_t;
