@@ -5,8 +5,10 @@
 namespace reion::cli {
 
 Configuration read_configuration(const ModelArguments& arguments, const Json& fallback) {
-  Json json = arguments.configuration ? read_json(*arguments.configuration) : Json::object();
-  if (json.is_object() && !json.contains("cosmology")) json.update(fallback);
+  const Json given = arguments.configuration ? read_json(*arguments.configuration) : Json::object();
+  Json json = fallback;
+  if (given.contains("lightcone")) json.erase("redshift");
+  json.merge_patch(given);
   for (const std::string& assignment : arguments.overrides)
     override_configuration(json, assignment);
   return Configuration(json);
@@ -64,6 +66,13 @@ Json Input::own_cosmology() const {
   // The table's file may be gone, and distances do not need it.
   cosmology.erase("power_table");
   return {{"cosmology", cosmology}};
+}
+
+Json Input::own_setting() const {
+  Json setting = own_cosmology();
+  if (about_.length_mpc) setting["box"]["length_mpc"] = *about_.length_mpc;
+  if (about_.redshift) setting["redshift"] = *about_.redshift;
+  return setting;
 }
 
 void require_quantity(const std::string& field, io::Quantity wanted) {

@@ -9,8 +9,7 @@
 
 namespace reion::cli {
 
-/// The configuration, with the overrides applied. `fallback` may hold a cosmology for one that has
-/// none.
+/// The configuration, with the overrides applied. Keys that it lacks are taken from `fallback`.
 [[nodiscard]] Configuration read_configuration(const ModelArguments& arguments,
                                                const Json& fallback = Json::object());
 
@@ -30,6 +29,8 @@ class Input {
   [[nodiscard]] std::string attribute(const std::string& name) const;
   /// A configuration that holds only the cosmology which made the file, if it says.
   [[nodiscard]] Json own_cosmology() const;
+  /// The same with the box's lengths and the redshift.
+  [[nodiscard]] Json own_setting() const;
 
  private:
   FieldArguments arguments_;

@@ -89,12 +89,13 @@ Report run_simulate(const ModelArguments& arguments, Workspace& workspace) {
 }
 
 Report run_ionize(const IonizeArguments& arguments, Workspace& workspace) {
-  Configuration configuration = read_configuration(arguments);
+  require(!arguments.density.empty(), "--density is empty");
+  const std::string density = arguments.density == "uniform" ? "" : arguments.density;
+  Configuration configuration = read_configuration(
+      arguments, density.empty() ? Json::object() : Input({.field = density}).own_setting());
   require(!configuration.lightcone,
           "ionize needs the density's redshift, but the configuration has a lightcone: add --set "
           "redshift=Z");
-  require(!arguments.density.empty(), "--density is empty");
-  const std::string density = arguments.density == "uniform" ? "" : arguments.density;
   const Outputs outputs(arguments, MainArray::neutral_fraction, {density, arguments.velocity});
   const auto run = settle_precision(configuration, density) ? ionize_in<double> : ionize_in<float>;
   return run(configuration, density, arguments, outputs, workspace);

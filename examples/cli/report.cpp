@@ -38,7 +38,7 @@ std::string Table::as_text() const {
         return fmt::format("{}{:>{}}", i == 0 ? '#' : ' ', name, width(i));
       },
       [&](std::size_t i, double value) {
-        return fmt::format(" {:{}.{}g}", value, width(i), value == std::floor(value) ? 11 : 6);
+        return fmt::format(" {:>{}.{}g}", value, width(i), value == std::floor(value) ? 11 : 6);
       });
 }
 

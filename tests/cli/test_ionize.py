@@ -41,6 +41,22 @@ def test_byte_order_axis_order_and_container_do_not_matter(reion, peer, config):
     assert all(np.array_equal(results[0], other) for other in results)
 
 
+def test_what_the_configuration_leaves_out_comes_from_the_file(reion):
+    config = reion.configuration(redshift=9, cosmology={"sigma_8": 0.9})
+    expected = reion("simulate", config, "-o", "box.h5")
+    arguments = [
+        "ionize",
+        reion.configuration(box={}),
+        "--density",
+        "box.h5:density",
+        "-o",
+        "x.npy",
+    ]
+    assert reion(*arguments) == {**expected, "files": ["x.npy"]}
+    assert reion(*arguments, "--set", "box.length_mpc=99")["length_mpc"] == [99, 99, 99]
+    assert "brightness" in reion.refusal(*arguments[:3], "box.h5", "-o", "x.npy")
+
+
 def test_a_uniform_density_is_uniformly_ionized(reion):
     report = reion("ionize", reion.configuration(), "--density", "uniform", "-o", "x.npy")
     assert np.allclose(np.load("x.npy"), np.full((10, 12, 14), report["mean_x_hi"]))
