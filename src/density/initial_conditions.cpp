@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "density/fine_points.hpp"
 #include "density/gaussian_field.hpp"
 #include "density/operations.hpp"
 #include "reion/core/fft.hpp"
@@ -123,8 +124,7 @@ void InitialConditions<T>::displace(const Modes& linear, Workspace& workspace) {
   store_displacements(1, linear);
 
   inverse_transform(linear, {}, real, workspace);
-  for (Index n = 0; n < refinement * refinement * refinement; ++n) {
-    const Shape point{n / (refinement * refinement), n / refinement % refinement, n % refinement};
+  for (const Shape& point : fine_points(refinement)) {
     copy(every_nth(real, refinement, point), density_field(point), workspace);
   }
 

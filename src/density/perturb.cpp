@@ -1,5 +1,6 @@
 #include "reion/density/perturb.hpp"
 
+#include "density/fine_points.hpp"
 #include "density/particles.hpp"
 #include "reion/core/grid.hpp"
 
@@ -54,10 +55,9 @@ void perturb(const InitialConditions<T>& initial, double redshift, ViewOf<T> den
           initial.on_gpu() ? "GPU" : "CPU", ", and must be used there");
   const Index refinement = initial.options().refinement;
   write_contiguous(density.permuted(line_of_sight_first), workspace, [&](View<T> turned) {
-    for (Index n = 0; n < refinement * refinement * refinement; ++n) {
-      const Shape point{n / (refinement * refinement), n / refinement % refinement, n % refinement};
-      deposit(particles_at(initial, redshift, point), n == 0 ? Deposit::start : Deposit::add,
-              turned, workspace);
+    for (const Shape& point : fine_points(refinement)) {
+      deposit(particles_at(initial, redshift, point),
+              point == Shape{} ? Deposit::start : Deposit::add, turned, workspace);
     }
   });
 }
