@@ -2,11 +2,13 @@
 
 import argparse
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import report
-from catalogue import PEERS, Job, select_jobs
+from catalogue import HALO_CASES, PEERS, Job, select_jobs
+from halos import Halos, provide_halos
 from measure import PeerTiming, Timing, list_cases, time_peer, time_reion
 from processes import RunError
 from report import Row
@@ -15,8 +17,9 @@ from report import Row
 class Results:
     """What has been measured so far. A failure is recorded, and the run goes on."""
 
-    def __init__(self, cases: list[str], output: Path | None) -> None:
+    def __init__(self, cases: list[str], halos: Halos, output: Path | None) -> None:
         self.cases = cases
+        self.halos = halos
         self.output = output
         self.ours: dict[tuple[str, int], Timing | None] = {}
         self.theirs: dict[tuple[str, int], dict[str, PeerTiming]] = {}
@@ -28,7 +31,7 @@ class Results:
         label = f"reion {case} on {threads} thread(s)"
         print(label, file=sys.stderr)
         try:
-            self.ours[case, threads] = time_reion(case, threads)
+            self.ours[case, threads] = time_reion(case, threads, self.halos)
         except RunError as error:
             self.ours[case, threads] = None
             self.fail(label, error)
@@ -38,7 +41,7 @@ class Results:
         label = f"{job.peer.name} at {job.cells}^3 on {threads} thread(s)"
         print(label, file=sys.stderr)
         try:
-            for case, timing in time_peer(job, threads).items():
+            for case, timing in time_peer(job, threads, self.halos).items():
                 self.theirs.setdefault((case, threads), {})[job.peer.name] = timing
         except RunError as error:
             self.fail(label, error)
@@ -59,7 +62,8 @@ class Results:
         for (case, threads), ours in self.ours.items():
             if ours is None:
                 continue
-            alone = Row(case, threads, ours.seconds, ours.first_seconds, ours.peak_mb)
+            halos = self.halos.kind if case in HALO_CASES else None
+            alone = Row(case, threads, ours.seconds, ours.first_seconds, ours.peak_mb, halos)
             rows += [
                 replace(
                     alone,
@@ -114,12 +118,13 @@ def main(arguments: list[str]) -> int:
 
     cases = options.cases or known
     jobs = select_jobs(cases, options.peer or (list(PEERS) if options.peers else []))
-    results = Results(cases, options.output)
-    for threads in options.threads:
-        for job in jobs:
-            results.add_job(job, threads)
-        for case in cases:
-            results.add_case(case, threads)
+    with tempfile.TemporaryDirectory() as scratch:
+        results = Results(cases, provide_halos(Path(scratch)), options.output)
+        for threads in options.threads:
+            for job in jobs:
+                results.add_job(job, threads)
+            for case in cases:
+                results.add_case(case, threads)
 
     print((report.as_json if options.json else report.as_markdown)(results.rows()))
     for failure in results.failures:

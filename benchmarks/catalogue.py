@@ -28,12 +28,15 @@ COARSE = Peer(
 )
 TOOLS21CM = Peer("tools21cm", "tools21cm", "tools21cm 2.4.3, always on one thread")
 SENSE = Peer("21cmsense", "21cmsense", "21cmSense 3.0.0")
+BEORN = Peer("beorn", "beorn", "BEoRN 2.1.2, only its painting of bubbles and their overlap")
 ZREION = Peer(
     "zreion_numpy", None, "our NumPy stand-in for zreion (not on PyPI), always on one thread"
 )
 
 LIGHTCONES = ("lightcone_cv", "lightcone_mi", "lightcone_fs")
 STAGES = ("initial_conditions", "ionize_cv", "ionize_mi", "ionize_fs")
+# The cases that read the halo catalogue, and their cells per side.
+HALO_CASES = {"transfer": 128, "transfer_256": 256}
 
 # Quickest first. reion runs once, after a case's first job, so it sits between the two versions.
 JOBS = (
@@ -46,6 +49,7 @@ JOBS = (
     Job(SENSE, 256, ("sensitivity",)),
     *(Job(TOOLS21CM, 256, (case, f"{case}_tools21cm")) for case in ("rays_small", "rays_large")),
     Job(TOOLS21CM, 256, ("spherical_average",)),
+    *(Job(BEORN, cells, (case,)) for case, cells in HALO_CASES.items()),
     *(
         Job(peer, cells, tuple(f"{case}_{cells}" for case in LIGHTCONES))
         for cells in (64, 160)

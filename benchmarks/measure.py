@@ -8,6 +8,7 @@ from pathlib import Path
 
 from catalogue import Job
 from environments import CHECKOUT, RECIPES, private_home, python_of
+from halos import Halos
 from processes import RunError, run
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -24,7 +25,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class PeerTiming:
-    """`peak_mb` is that of the whole job, and `mean_x_hi` is at z = 8."""
+    """`peak_mb` is that of the whole job, and `mean_x_hi` is at z = 8 or that of the halos' map."""
 
     seconds: float
     peak_mb: float
@@ -40,8 +41,10 @@ def list_cases() -> list[str]:
     return run(reion_bench(), "--list", capture=True).split()
 
 
-def time_reion(case: str, threads: int) -> Timing:
-    output = run(reion_bench(), case, "--threads", str(threads), capture=True)
+def time_reion(case: str, threads: int, halos: Halos) -> Timing:
+    output = run(
+        reion_bench(), case, "--threads", str(threads), env=halos.variables(), capture=True
+    )
     try:
         result = json.loads(output)
         return Timing(*(float(result[key]) for key in ("seconds", "first_seconds", "peak_mb")))
@@ -49,9 +52,9 @@ def time_reion(case: str, threads: int) -> Timing:
         raise RunError(f"expected a JSON timing, but got {output!r}") from error
 
 
-def time_peer(job: Job, threads: int) -> dict[str, PeerTiming]:
+def time_peer(job: Job, threads: int, halos: Halos) -> dict[str, PeerTiming]:
     python, script = python_of(job.peer.environment), RECIPES / f"time_{job.peer.name}.py"
-    env = private_home() | dict.fromkeys(THREAD_VARIABLES, str(threads))
+    env = private_home() | halos.variables() | dict.fromkeys(THREAD_VARIABLES, str(threads))
     with tempfile.TemporaryDirectory() as scratch:
         # A file, because the peers' C code prints to standard output.
         output = Path(scratch) / "timings.json"

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from catalogue import PEERS
+from halos import NOTES
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Row:
     seconds: float
     first_seconds: float
     peak_mb: float
+    halos: str | None = None  # Which catalogue the case read, if any.
     peer: str | None = None
     peer_seconds: float | None = None
     peer_peak_mb: float | None = None
@@ -80,6 +82,8 @@ def as_markdown(rows: list[Row]) -> str:
     lines += ["", f"- Processor: {processor_name()}."]
     peers = dict.fromkeys(row.peer for row in rows if row.peer)
     lines += [f"- `{peer}`: {PEERS[peer].note}." for peer in peers]
+    catalogues = dict.fromkeys(row.halos for row in rows if row.halos)
+    lines += [f"- Halos ({kind}): {NOTES[kind]}." for kind in catalogues]
     if any(row.peer_extrapolated for row in rows):
         lines.append("- † Extrapolated: the initial conditions, plus three nodes scaled to 46.")
     return "\n".join(lines)

@@ -31,7 +31,7 @@ class Request:
 
 @dataclass
 class Timing:
-    """One case's result. `mean_x_hi` is at z = 8, to check that the physics is equal."""
+    """One case's result. `mean_x_hi`, at z = 8 or of the halos' map, checks for equal physics."""
 
     seconds: float
     extrapolated: bool = False

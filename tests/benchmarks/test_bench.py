@@ -3,20 +3,25 @@
 import json
 import sys
 
+import numpy as np
 import pytest
 
 import bench
 import environments
+import halos
 import measure
 
 FAKE_REION = """
-import json, sys
+import json, os, sys
 if sys.argv[1] == "--list":
-    print("power", "zreion", "lightcone_cv", "crashes", "babbles", sep="\\n")
+    print("power", "zreion", "lightcone_cv", "transfer", "crashes", "babbles", sep="\\n")
 elif sys.argv[1] == "crashes":
     sys.exit(3)
 elif sys.argv[1] == "babbles":
     print("hello")
+elif sys.argv[1] == "transfer":
+    size = os.path.getsize(os.environ["REION_BENCH_HALOS"])
+    print(json.dumps({"seconds": size, "first_seconds": 3, "peak_mb": 100}))
 else:
     print(json.dumps({"seconds": 2 / int(sys.argv[3]), "first_seconds": 3, "peak_mb": 100}))
 """
@@ -29,9 +34,16 @@ answer(request, {case: Timing(500, extrapolated=True) for case in request.cases}
 """
 
 
+FAKE_BEORN = """
+import os
+from protocol import Timing, answer, parse_request
+answer(parse_request(), {"transfer": Timing(os.path.getsize(os.environ["REION_BENCH_HALOS"]))})
+"""
+
+
 @pytest.fixture(autouse=True)
 def fakes(tmp_path, monkeypatch):
-    """21cmfast and its coarse variant work; every other peer's installation fails."""
+    """21cmfast, its coarse variant and beorn work; every other peer's installation fails."""
     program = tmp_path / "reion_bench"
     program.write_text(f"#!{sys.executable}{FAKE_REION}")
     program.chmod(0o755)
@@ -39,10 +51,12 @@ def fakes(tmp_path, monkeypatch):
     monkeypatch.setenv("REION_CONDA", "false")
     monkeypatch.setenv("PYTHONPATH", str(environments.RECIPES))
 
-    prefix = tmp_path / "21cmfast"
-    (prefix / "bin").mkdir(parents=True)
-    (prefix / "bin" / "python").symlink_to(sys.executable)
-    (prefix / "installed.yml").write_bytes((environments.RECIPES / "21cmfast.yml").read_bytes())
+    for name in ("21cmfast", "beorn"):
+        prefix = tmp_path / name
+        (prefix / "bin").mkdir(parents=True)
+        (prefix / "bin" / "python").symlink_to(sys.executable)
+        (prefix / "installed.yml").write_bytes((environments.RECIPES / f"{name}.yml").read_bytes())
+    (tmp_path / "time_beorn.py").write_text(FAKE_BEORN)
     for peer in ("21cmfast", "21cmfast_coarse"):
         (tmp_path / f"time_{peer}.py").write_text(FAKE_PEER)
     monkeypatch.setattr(environments, "INSTALLED", tmp_path)
@@ -68,6 +82,26 @@ def test_table_gives_the_ratio_and_labels_extrapolation(capfd):
     assert all(text in table for text in ("250x", "500 †", "Extrapolated", "Processor"))
 
 
+@pytest.mark.parametrize("reference", ["unset", "empty", "public"])
+def test_both_sides_read_one_catalogue_and_the_report_names_it(
+    reference, tmp_path, monkeypatch, capfd
+):
+    """The fakes give the size of the catalogue's file as their time."""
+    monkeypatch.setenv("REION_REFERENCE_DIR", str(tmp_path))
+    kind, count = ("public", 3) if reference == "public" else ("stand-in", halos.COUNT)
+    if reference == "unset":
+        monkeypatch.delenv("REION_REFERENCE_DIR")
+    if reference == "public":
+        (tmp_path / "public").mkdir()
+        np.save(tmp_path / halos.PUBLIC_FILE, np.ones((count, 4), np.float32))
+    output = tmp_path / "results.json"
+    assert bench.main(["transfer", "power", "--peer", "beorn", "--output", str(output)]) == 0
+    transfer, power = json.loads(output.read_text())
+    assert transfer["seconds"] == transfer["peer_seconds"] == 128 + 16 * count
+    assert (transfer["halos"], power["halos"]) == (kind, None)
+    assert f"Halos ({kind})" in capfd.readouterr().out
+
+
 def test_a_failed_peer_loses_no_other_row(capfd):
     assert bench.main(["lightcone_cv", "power", "--peers", "--json"]) == 1
     out, err = capfd.readouterr()
@@ -89,10 +123,10 @@ def test_a_failed_case_loses_no_other_row(case, cause, capfd):
 
 
 def test_an_interrupted_run_keeps_its_results(tmp_path, monkeypatch):
-    def interrupt_zreion(case, threads):
+    def interrupt_zreion(case, *arguments):
         if case == "zreion":
             raise KeyboardInterrupt
-        return measure.time_reion(case, threads)
+        return measure.time_reion(case, *arguments)
 
     monkeypatch.setattr(bench, "time_reion", interrupt_zreion)
     output = tmp_path / "results.json"

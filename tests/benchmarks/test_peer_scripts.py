@@ -1,14 +1,18 @@
 """The arithmetic that the peers' figures rest on."""
 
 import importlib
+import logging
 import sys
 from collections import Counter
+from datetime import timedelta
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
+import halos
 import stages
+import time_beorn
 from catalogue import JOBS, TOOLS21CM
 from protocol import Request
 from time_zreion_numpy import reionization_redshift
@@ -49,6 +53,39 @@ def test_tools21cm_times_every_case_and_casts_each_set_of_rays_once(monkeypatch)
     assert list(timings) == cases
     assert timings["rays_large"] == timings["rays_large_tools21cm"]
     assert [call.kwargs["iterations"] for call in peer.mfp.call_args_list] == [10**7] * 2
+
+
+def test_stand_in_halos_are_repeatable_clustered_and_inside_the_box():
+    table = halos.stand_in()
+    np.testing.assert_array_equal(table, halos.stand_in())
+    assert (table.shape, table.dtype) == ((66_390, 4), np.float32)
+    assert (table[:, 0].min(), table[:, 0].max()) == pytest.approx((5.0e9, 7.1e11))
+    assert 0 <= table[:, 1:].min() < table[:, 1:].max() < 100
+    counts = np.histogramdd(table[:, 1:], bins=16, range=[(0, 100)] * 3)[0]
+    assert counts.var() > 5 * counts.mean()  # They would be equal without clustering.
+
+
+def test_beorn_bubbles_follow_mass_and_fill_half_the_box():
+    masses, edges = halos.stand_in()[:, 0].astype(float), np.logspace(5, 14, 100)
+    radii = time_beorn.bubble_radii(masses, edges)[np.digitize(masses, edges) - 1]
+    volumes = 4 / 3 * np.pi * radii**3
+    assert volumes.sum() / 100**3 == pytest.approx(0.5, abs=0.02)
+    bin_ratio = edges[1] / edges[0]
+    np.testing.assert_allclose(volumes / volumes.sum(), masses / masses.sum(), rtol=bin_ratio - 1)
+
+
+def test_beorn_is_charged_for_painting_and_overlap_and_needs_both():
+    clock = time_beorn.StageClock()
+
+    def log(stage, seconds):
+        clock.handle(logging.makeLogRecord({"msg": f"{stage} took {timedelta(seconds=seconds)}."}))
+
+    log("Profile painting", 2)
+    with pytest.raises(KeyError, match="overlap"):
+        clock.total_seconds()
+    log("Redistributing excess photons from the overlapping regions", 3725.25)
+    log("Postprocessing of the grids", 7)
+    assert clock.total_seconds() == 3727.25
 
 
 @pytest.mark.parametrize("mode", [1, 5])
