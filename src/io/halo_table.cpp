@@ -1,5 +1,7 @@
 #include "reion/io/halo_table.hpp"
 
+#include <algorithm>
+
 #include "io/halo_check.hpp"
 #include "io/text_cells.hpp"
 #include "reion/io/input_file.hpp"
@@ -29,6 +31,32 @@ std::vector<Halo> from_rows(const std::string& file, std::size_t rows, const Hal
   return halos;
 }
 
+/// Takes a table either way round. Where both fit, the masses are the line of largest numbers.
+template <class Cell>
+std::vector<Halo> from_table(const std::string& file, const std::string& shape, std::size_t rows,
+                             std::size_t columns, const HaloUnits& units, const Cell& cell) {
+  require(rows == 4 || columns == 4, file, " has ", shape, ", but ", layout);
+  const bool turned =
+      columns != 4 || (rows == 4 && std::min({cell(0, 1), cell(0, 2), cell(0, 3)}) >
+                                        std::max({cell(1, 0), cell(2, 0), cell(3, 0)}));
+  return from_rows(file, turned ? columns : rows, units, [&](std::size_t halo, std::size_t part) {
+    return turned ? cell(part, halo) : cell(halo, part);
+  });
+}
+
+/// Whether a text has only comments, or only the names of the 4 columns.
+bool holds_no_halos(std::string_view text) {
+  // Spares a long table a second pass.
+  if (text.size() > 100000) return false;
+  const std::vector<Line> lines = content_lines(text);
+  if (lines.size() != 1) return lines.empty();
+  std::vector<std::string> names = split_cells(lines[0].text, ",;\t");
+  if (names.size() == 1) names = split_words(lines[0].text);
+  std::erase(names, "");
+  const auto is_number = [](const std::string& name) { return to_number(name).has_value(); };
+  return names.size() == 4 && std::ranges::none_of(names, is_number);
+}
+
 }  // namespace
 
 HaloUnits HaloUnits::parse(std::string_view text, double h) {
@@ -47,15 +75,22 @@ std::vector<Halo> read_halo_table(const std::filesystem::path& path, const HaloU
   const std::string file = path.string();
   if (extension_of(path) == ".npy") {
     const ArrayHeader header = npy_header(path);
-    require(header.shape.size() == 2 && header.shape[0] > 0 && header.shape[1] == 4, file,
-            " has shape ", header.shape_text(), ", but ", layout);
+    const auto& shape = header.shape;
+    require(shape.size() == 1 || shape.size() == 2, file, " has shape ", header.shape_text(),
+            ", but ", layout);
+    if (std::ranges::count(shape, 0) > 0) return {};
     const xt::xarray<double> table = read_npy<double>(path);
-    return from_rows(file, table.shape()[0], units, table);
+    const std::size_t columns = shape.back();
+    return from_table(
+        file, "shape " + header.shape_text(), table.size() / columns, columns, units,
+        [&](std::size_t row, std::size_t column) { return table.flat(row * columns + column); });
   }
-  const TextTable table = read_text_table(path);
-  require(table.columns.size() == 4, file, " has ", table.columns.size(), " columns, but ", layout);
-  return from_rows(file, table.columns[0].size(), units,
-                   [&](std::size_t row, int column) { return table.columns[column][row]; });
+  const std::string text = read_file(path);
+  if (holds_no_halos(text)) return {};
+  const auto columns = parse_text_table(text, file).columns;
+  return from_table(file, join(columns.size(), " columns"), columns[0].size(), columns.size(),
+                    units,
+                    [&](std::size_t row, std::size_t column) { return columns[column][row]; });
 }
 
 }  // namespace reion::io

@@ -51,6 +51,35 @@ TEST_CASE("A halo table reads alike from text and .npy, in either units") {
   CHECK_THROWS_WITH(HaloUnits::parse("kg,mpc", h), ContainsSubstring("'kg,mpc', but must be"));
 }
 
+TEST_CASE("A halo table may be turned, or hold one halo or none") {
+  const TemporaryFolder folder;
+  const auto text = [&](const char* table) {
+    return read_halo_table(folder.write("a.txt", table));
+  };
+  const auto npy = [&](const char* shape, const std::string& values) {
+    return read_halo_table(folder.write("a.npy", header_bytes("<f8", shape) + values));
+  };
+  const std::vector<Halo> two{{1e9, {1, 2, 3}}, {2e10, {4, 5, 6.5}}};
+  CHECK(npy("(4, 2)", bytes_of<double>({1e9, 2e10, 1, 4, 2, 5, 3, 6.5})) == two);
+  CHECK(text("1e9 2e10\n1 4\n2 5\n3 6.5\n") == two);
+
+  const std::vector<Halo> four = text("1e9 1 2 3\n2e9 4 5 6\n3e9 7 8 9\n4e9 0 1 2\n");
+  CHECK(four.at(1) == Halo{2e9, {4, 5, 6}});
+  CHECK(text("1e9 2e9 3e9 4e9\n1 4 7 0\n2 5 8 1\n3 6 9 2\n") == four);
+
+  const std::vector<Halo> one{two[0]};
+  for (const char* shape : {"(4,)", "(1, 4)", "(4, 1)"}) {
+    CHECK(npy(shape, bytes_of<double>({1e9, 1, 2, 3})) == one);
+  }
+  CHECK(text("1e9 1 2 3") == one);
+  CHECK(text("1e9\n1\n2\n3\n") == one);
+
+  for (const char* shape : {"(0,)", "(0, 4)", "(4, 0)"}) CHECK(npy(shape, "").empty());
+  for (const char* table : {"", "# mass x y z\n", "mass x y z\n", ",mass [Msun],x,y,z\n"}) {
+    CHECK(text(table).empty());
+  }
+}
+
 TEST_CASE("A bad halo table is refused with the file and the cause") {
   const TemporaryFolder folder;
   const auto refuses = [&](const std::string& name, const std::string& bytes, const char* cause) {
@@ -58,12 +87,12 @@ TEST_CASE("A bad halo table is refused with the file and the cause") {
                       ContainsSubstring(name) && ContainsSubstring(cause));
   };
   const std::string row = bytes_of<float>({1, 2, std::numeric_limits<float>::quiet_NaN(), 4});
-  refuses("a.txt", "", "no row");
+  refuses("a.txt", "not a table\n", "no row");
   refuses("a.txt", "x y z mass\n1 2 3 4e9\n", "halo 1 has a position of 4e+09 Mpc");
   refuses("a.txt", "1 2 3\n", "has 3 columns");
   refuses("a.txt", "1 2 3 4\n0 2 3 4\n", "halo 2 has a mass of 0");
-  refuses("a.npy", header_bytes("<f4", "(4, 1)") + row, "shape (4, 1)");
-  refuses("a.npy", header_bytes("<f4", "(0, 4)"), "shape (0, 4)");
+  refuses("a.npy", header_bytes("<f4", "(2, 2)") + row, "shape (2, 2)");
+  refuses("a.npy", header_bytes("<f4", "(1, 1, 4)") + row, "shape (1, 1, 4)");
   refuses("a.npy", header_bytes("<f4", "(1, 4)") + row, "halo 1 lies at (2, nan, 4)");
 }
 

@@ -1,18 +1,12 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <string_view>
 #include <vector>
 
+#include "reion/density/halos.hpp"
+
 namespace reion::io {
-
-struct Halo {
-  double mass_msun = 0;
-  std::array<double, 3> position_mpc{};
-
-  friend bool operator==(const Halo&, const Halo&) = default;
-};
 
 /// What one unit of a table's masses, and of its positions, is worth.
 struct HaloUnits {
@@ -24,7 +18,8 @@ struct HaloUnits {
 };
 
 /// A .npy array or a text table with a row for each halo: its mass, which must be positive, then
-/// its position along axes 0, 1 and 2.
+/// its position along axes 0, 1 and 2. A table with a column for each halo, a lone halo and no
+/// halos at all are read too.
 [[nodiscard]] std::vector<Halo> read_halo_table(const std::filesystem::path& path,
                                                 const HaloUnits& units = {});
 
