@@ -15,6 +15,7 @@ using Setup = std::function<Work(Workspace&)>;
 using Cases = std::vector<std::pair<std::string, Setup>>;
 
 void add_simulation_cases(Cases& all);
+void add_transfer_cases(Cases& all);
 void add_spectrum_cases(Cases& all);
 void add_bubble_cases(Cases& all);
 void add_telescope_cases(Cases& all);

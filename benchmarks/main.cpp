@@ -13,8 +13,8 @@ using namespace reion::bench;
 
 Cases cases() {
   Cases all;
-  for (const auto add :
-       {add_simulation_cases, add_spectrum_cases, add_bubble_cases, add_telescope_cases})
+  for (const auto add : {add_simulation_cases, add_transfer_cases, add_spectrum_cases,
+                         add_bubble_cases, add_telescope_cases})
     add(all);
   return all;
 }

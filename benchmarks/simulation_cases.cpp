@@ -1,6 +1,7 @@
 #include "cases.hpp"
 #include "reion/ionization/excursion_set.hpp"
 #include "reion/ionization/ionize.hpp"
+#include "reion/ionization/radiative_transfer.hpp"
 #include "reion/ionization/zreion.hpp"
 #include "reion/signal/lightcone.hpp"
 #include "reion/sources/constant_zeta.hpp"
@@ -44,6 +45,10 @@ void add_simulation_cases(Cases& all) {
   }
   all.emplace_back("lightcone_cv_top_hat",
                    lightcone(ExcursionSet<>{.filter = Smoothing::top_hat}, 256));
+  for (const Index cells : {256, 64}) {
+    all.emplace_back(join("lightcone_rt", cells == 256 ? "" : "_64"),
+                     lightcone(RadiativeTransfer{.sources = StellarHalos{.zeta = 0.2}}, cells));
+  }
   all.emplace_back("lightcone_zreion", lightcone(Zreion{}, 256));
   for (const auto& [name, model] : models) {
     all.emplace_back("ionize_" + name, on_density([model](auto& snapshot, auto output) {

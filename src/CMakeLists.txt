@@ -8,7 +8,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp REQUIRED)
 
 reion_library(reion reion
-  core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
+  core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp
+  ionization/*/*.cpp signal/*.cpp
   statistics/*.cpp telescope/*.cpp io/*.cpp pipeline/*.cpp)
 target_link_libraries(reion
   PUBLIC xtensor nlohmann_json::nlohmann_json

@@ -37,6 +37,8 @@ struct FieldArguments {
 
 struct IonizeArguments : ModelArguments, VelocityArguments {
   std::string density;
+  std::string halos;
+  std::string halo_units = "msun,mpc";
 };
 
 struct PowerArguments : FieldArguments {

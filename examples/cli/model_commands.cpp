@@ -8,6 +8,7 @@
 #include "cli/inputs.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
+#include "reion/io/halo_table.hpp"
 
 namespace reion::cli {
 namespace {
@@ -37,6 +38,7 @@ Report simulate_in(Configuration& configuration, const Outputs& outputs, Workspa
     lightcone->keep_neutral_fraction = lightcone->keep_density = outputs.want_every_product();
     lightcone->progress = progress_bar("lightcone");
   }
+  configuration.keep_gas_temperature = outputs.want_every_product();
   Report report;
   std::visit([&](const auto& product) { outputs.write(product, configuration.resolved, report); },
              simulate<T>(configuration, workspace, linear));
@@ -58,8 +60,13 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
     configuration.set_cells(View<const T>(density).shape());
   }
   const std::optional<Field<T>> speeds = read_if_named<T>(arguments.velocity);
-  std::optional<Velocity<T>> velocity;
-  if (speeds) velocity = {*speeds, arguments.velocity_unit};
+  Companions<T> companions{.seed = configuration.seed};
+  if (speeds) companions.velocity = {*speeds, arguments.velocity_unit};
+  if (!arguments.halos.empty()) {
+    const auto units =
+        io::HaloUnits::parse(arguments.halo_units, configuration.cosmology.parameters().h);
+    companions.halos.emplace(configuration.box, io::read_halo_table(arguments.halos, units));
+  }
 
   Report report;
   const AnyModel<T>& model = configuration.model.in_precision<T>();
@@ -69,11 +76,10 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
         model.density_redshift, configuration.redshift);
     report = {.json = {{"note", note}}, .text = "note: " + note + '\n'};
   }
-  const CoevalOptions options{.redshift = configuration.redshift,
-                              .redshift_space = configuration.redshift_space,
-                              .brightness = outputs.want_every_product()};
+  CoevalOptions options = configuration.coeval_options();
+  options.brightness = options.gas_temperature = outputs.want_every_product();
   outputs.write(ionize_density<T>(model, configuration.cosmology, configuration.box,
-                                  std::move(density), options, workspace, velocity),
+                                  std::move(density), options, workspace, companions),
                 configuration.resolved, report);
   return report;
 }
@@ -96,7 +102,8 @@ Report run_ionize(const IonizeArguments& arguments, Workspace& workspace) {
   require(!configuration.lightcone,
           "ionize needs the density's redshift, but the configuration has a lightcone: add --set "
           "redshift=Z");
-  const Outputs outputs(arguments, MainArray::neutral_fraction, {density, arguments.velocity});
+  const Outputs outputs(arguments, MainArray::neutral_fraction, {density, arguments.velocity},
+                        {arguments.halos});
   const auto run = settle_precision(configuration, density) ? ionize_in<double> : ionize_in<float>;
   return run(configuration, density, arguments, outputs, workspace);
 }

@@ -87,6 +87,12 @@ void add_options(CLI::App& command, IonizeArguments& arguments) {
       ->type_name("FIELD|uniform")
       ->required();
   add_velocity(command, arguments);
+  auto* halos =
+      command.add_option("--halos", arguments.halos, "A .npy or text table: mass, then position")
+          ->type_name("FILE");
+  command.add_option("--halo-units", arguments.halo_units, "msun_h,mpc_h for units with h")
+      ->capture_default_str()
+      ->needs(halos);
 }
 
 void add_options(CLI::App& command, PowerArguments& arguments) {

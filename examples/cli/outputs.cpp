@@ -73,6 +73,11 @@ void describe(const Coeval<T>& coeval, Report& report) {
   report.json.update({{"redshift", coeval.redshift}, {"mean_x_hi", coeval.mean_x_hi}});
   report.text += fmt::format("box of {} cells at z = {:g}\nmean_x_hi {:.4f}\n",
                              to_string(coeval.box.cells), coeval.redshift, coeval.mean_x_hi);
+  if (!coeval.photons) return;
+  for (const auto& [name, value] : coeval.photons->named()) {
+    report.json[name] = value;
+    report.text += fmt::format("{} {:.7g}\n", name, value);
+  }
 }
 
 template <Real T>
@@ -102,7 +107,7 @@ auto main_array(const Product& product, MainArray /*main*/) {
 }  // namespace
 
 Outputs::Outputs(const ModelArguments& arguments, MainArray main,
-                 const std::vector<std::string>& input_fields)
+                 const std::vector<std::string>& input_fields, std::vector<std::string> input_files)
     : output_(arguments.output),
       picture_(arguments.picture),
       main_(main),
@@ -113,10 +118,12 @@ Outputs::Outputs(const ModelArguments& arguments, MainArray main,
     if (!path.empty()) io::require_writable(path);
   }
   for (const std::string& field : input_fields) {
+    if (!field.empty()) input_files.push_back(io::locate_field(field).path.string());
+  }
+  for (const std::string& file : input_files) {
     std::error_code absent;
-    require(field.empty() ||
-                !std::filesystem::equivalent(io::locate_field(field).path, output_, absent),
-            "the output ", output_, " would replace the input ", field);
+    require(!std::filesystem::equivalent(file, output_, absent), "the output ", output_,
+            " would replace the input ", file);
   }
 }
 

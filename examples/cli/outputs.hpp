@@ -15,9 +15,9 @@ enum class MainArray : bool { brightness, neutral_fraction };
 class Outputs {
  public:
   /// Refuses, before any work, files that cannot be written or that would replace one of the
-  /// `input_fields`.
+  /// inputs.
   Outputs(const ModelArguments& arguments, MainArray main,
-          const std::vector<std::string>& input_fields);
+          const std::vector<std::string>& input_fields, std::vector<std::string> input_files = {});
 
   /// Whether they need more than the main array.
   [[nodiscard]] bool want_every_product() const { return hdf5_ || !picture_.empty(); }

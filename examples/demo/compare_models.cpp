@@ -5,6 +5,7 @@
 #include "demo/demo.hpp"
 #include "picture/panels.hpp"
 #include "reion/ionization/excursion_set.hpp"
+#include "reion/ionization/radiative_transfer.hpp"
 #include "reion/ionization/zreion.hpp"
 #include "reion/signal/coeval.hpp"
 #include "reion/signal/lightcone.hpp"
@@ -34,16 +35,17 @@ Field<float> through_ska(Lightcone<float> cone, const Cosmology& cosmology, Work
 }  // namespace
 
 void compare_models(const std::filesystem::path& picture, Workspace& workspace) {
-  const std::array<AnyModel<float>, 4> models{
+  const std::array<AnyModel<float>, 5> models{
       ExcursionSet<>{},
       ExcursionSet<>{.sources = {.f_star10 = 0.04}, .flagging = Flagging::full_sphere},
-      ExcursionSet<ConstantZeta>{}, Zreion{.z_mean = 8.2}};
+      ExcursionSet<ConstantZeta>{}, Zreion{.z_mean = 8.2},
+      RadiativeTransfer{.sources = StellarHalos{.zeta = 0.2}}};
   const InitialConditions<float> initial(Cosmology{}, Box::cube(128, 400), 1, workspace);
 
-  fmt::print("Four models on one density field: 400 Mpc, 128^3 cells, z = 6 to 13\n\n");
-  fmt::print("  {:14} {:>8} {:>8} {:>8}  {}\n", "model", "midpoint", "duration", "seconds",
+  fmt::print("Five models on one density field: 400 Mpc, 128^3 cells, z = 6 to 13\n\n");
+  fmt::print("  {:18} {:>8} {:>8} {:>8}  {}\n", "model", "midpoint", "duration", "seconds",
              "mean bubble at midpoint");
-  std::array<Field<float>, 4> slices;
+  std::array<Field<float>, models.size()> slices;
   std::vector<picture::Panel> panels;
   Field<float> observed;
   std::vector<double> redshifts;
@@ -53,7 +55,7 @@ void compare_models(const std::filesystem::path& picture, Workspace& workspace) 
         simulate_lightcone(models[i], initial, {.z_min = 6, .z_max = 13}, workspace);
     const double midpoint = cone.history.milestones().z50.value();
     const double duration = cone.history.milestones().delta_z().value();
-    fmt::print("  {:14} {:8.2f} {:8.2f} {:8.2f}", model_names[i], midpoint, duration,
+    fmt::print("  {:18} {:8.2f} {:8.2f} {:8.2f}", model_names[i], midpoint, duration,
                clock.seconds());
     fmt::print("  {:.1f} Mpc\n", bubble_size_mpc(models[i], initial, midpoint, workspace));
 

@@ -8,9 +8,10 @@
 
 namespace reion::demo {
 
-inline constexpr std::array model_names{"Central voxel", "Full sphere", "Constant zeta", "zreion"};
+inline constexpr std::array model_names{"Central voxel", "Full sphere", "Constant zeta", "zreion",
+                                        "Radiative transfer"};
 
-/// Runs the four models on one density field, prints their histories and draws them.
+/// Runs the five models on one density field, prints their histories and draws them.
 void compare_models(const std::filesystem::path& picture, Workspace& workspace);
 
 /// Draws small lightcones from the priors, trains a network on their spectra and scores it.

@@ -123,7 +123,7 @@ void write_predictions(const std::filesystem::path& path, const nn::Tensor& mile
 }  // namespace
 
 void learn_histories(const std::filesystem::path& predictions, const Workspace& workspace) {
-  fmt::print("\n{} lightcones from the four models' priors: {} Mpc, {}^3 cells, z = 6 to 16\n\n",
+  fmt::print("\n{} lightcones from four models' priors: {} Mpc, {}^3 cells, z = 6 to 16\n\n",
              sample_count, length_mpc, cells);
   const Stopwatch simulating;
   nn::Tensor spectra({sample_count, chunks * bins});

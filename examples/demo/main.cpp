@@ -11,7 +11,7 @@ int main(int argc, char** argv) try {
                  "usage: reion_demo [OUTPUT_FOLDER]");
   const std::filesystem::path folder = argc == 2 ? argv[1] : "demo-output";
   std::filesystem::create_directories(folder);
-  const auto picture = folder / "four_models.png";
+  const auto picture = folder / "five_models.png";
   const auto predictions = folder / "predictions.csv";
 
   const reion::demo::Stopwatch clock;

@@ -71,8 +71,13 @@ double InitialConditions<T>::scratch_bytes(const Box& box, const LagrangianOptio
 
 template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
-                                        const LagrangianOptions& options, Workspace& workspace)
-    : cosmology_(cosmology), box_(box), options_(options), on_gpu_(workspace.on_gpu()) {
+                                        const LagrangianOptions& options, std::uint64_t seed,
+                                        Workspace& workspace)
+    : cosmology_(cosmology),
+      box_(box),
+      options_(options),
+      seed_(seed),
+      on_gpu_(workspace.on_gpu()) {
   box.validate();
   options.validate();
   workspace.require_memory("a box of " + to_string(box.cells) + " cells",
@@ -84,15 +89,15 @@ template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
                                         std::uint64_t seed, Workspace& workspace,
                                         const LagrangianOptions& options)
-    : InitialConditions(cosmology, box, options, workspace) {
+    : InitialConditions(cosmology, box, options, seed, workspace) {
   displace(gaussian_field<T>(cosmology, fine_box(), seed, workspace), workspace);
 }
 
 template <Real T>
 InitialConditions<T>::InitialConditions(const Cosmology& cosmology, const Box& box,
                                         View<const T> linear_density, Workspace& workspace,
-                                        const LagrangianOptions& options)
-    : InitialConditions(cosmology, box, options, workspace) {
+                                        const LagrangianOptions& options, std::uint64_t seed)
+    : InitialConditions(cosmology, box, options, seed, workspace) {
   require_shape("the linear density", linear_density.shape(), fine_box().cells);
   summarise("the linear density", linear_density, workspace);
   const Spectrum<T> linear = forward_transform(linear_density, fine_box(), workspace);

@@ -163,4 +163,15 @@ TextTable read_text_table(const std::filesystem::path& path) {
   return parse_text_table(read_file(path), path.string());
 }
 
+std::array<std::vector<double>, 2> read_curve(const std::filesystem::path& path,
+                                              std::string_view columns) {
+  auto found = read_text_table(path).columns;
+  require(found.size() == 2, path.string(), " has ", found.size(),
+          " columns, but must have two: ", columns);
+  if (found[0].front() > found[0].back()) {
+    for (std::vector<double>& column : found) std::ranges::reverse(column);
+  }
+  return {std::move(found[0]), std::move(found[1])};
+}
+
 }  // namespace reion::io

@@ -108,10 +108,7 @@ class Descent {
            static_cast<double>(planes_.count * plane_size());
   }
 
-  [[nodiscard]] Filter<T> filter(double radius) const {
-    return ladder_.filter == Smoothing::sharp_k ? Filter<T>::sharp_k(radius)
-                                                : Filter<T>::top_hat(box_, radius);
-  }
+  [[nodiscard]] Filter<T> filter(double radius) const { return ladder_.filter_at<T>(box_, radius); }
 
   /// The last rung takes the cells as they are, unless they are smaller than its `radius`.
   void find_cell_density(double radius) {

@@ -19,12 +19,7 @@ PowerTable read_power_table(Section& section, double h) {
   require(!file.empty() && has_units,
           R"(cosmology.power_table needs a "file", and "units" of "mpc" or "mpc_per_h")");
 
-  auto columns = io::read_text_table(file).columns;
-  require(columns.size() == 2, file, " has ", columns.size(),
-          " columns, but must have two: k and P(k)");
-  if (columns[0].front() > columns[0].back()) {
-    for (std::vector<double>& column : columns) std::ranges::reverse(column);
-  }
+  const auto columns = io::read_curve(file, "k and P(k)");
   for (const double k : columns[0]) table.k_per_mpc.push_back(k / length_mpc);
   for (const double power : columns[1]) table.power_mpc3.push_back(power * std::pow(length_mpc, 3));
   return table;
@@ -66,6 +61,9 @@ Configuration::Configuration(const Json& json, const Registry& registry) {
   const std::vector<std::string> treatments(redshift_space_names.begin(),
                                             redshift_space_names.end());
   redshift_space = static_cast<RedshiftSpace>(root.choose("redshift_space", treatments));
+  spin_temperature = root.choose<SpinTemperature>(
+      "spin_temperature",
+      {{"saturated", SpinTemperature::saturated}, {"gas", SpinTemperature::gas}});
   if (const bool coeval = root.has("redshift"); root.has("lightcone")) {
     require(!coeval,
             R"(the configuration has both "redshift" and "lightcone", but can have only one)");
@@ -76,14 +74,19 @@ Configuration::Configuration(const Json& json, const Registry& registry) {
       section.read("step", options.step);
       section.read("whole_boxes", options.whole_boxes);
       options.redshift_space = redshift_space;
+      options.spin_temperature = spin_temperature;
     });
   } else {
     root.read("redshift", redshift);
   }
-  model = registry.models.read(root, "model", registry);
+  model = registry.models.read(root, "model", "excursion_set", registry);
   root.within("telescope", [&](Section& section) { telescope = read_telescope(section); });
   root.refuse_unknown_keys();
 
+  require(
+      !lightcone || !resolved["model"].contains("ionized_fraction"),
+      "model.ionized_fraction would hold at every redshift of the lightcone: find the amplitude ",
+      "in one box, and scale the sources by it");
   box.validate();
   density.validate();
   require_redshift("redshift", redshift);

@@ -1,6 +1,8 @@
 #include "reion/pipeline/registry.hpp"
 
+#include "pipeline/spectrum.hpp"
 #include "reion/ionization/excursion_set.hpp"
+#include "reion/ionization/radiative_transfer.hpp"
 #include "reion/ionization/zreion.hpp"
 #include "reion/sources/constant_zeta.hpp"
 
@@ -24,14 +26,60 @@ ConstantZeta read_constant(Section& section) {
   return sources;
 }
 
-ExcursionSet<AnySources> read_excursion_set(Section& section, const Registry& registry) {
-  ExcursionSet<AnySources> model{
-      .sources = registry.sources.read(section, "sources"),
-      .flagging = section.choose<Flagging>("flagging", {{"central_voxel", Flagging::central_voxel},
-                                                        {"full_sphere", Flagging::full_sphere}}),
-      .filter = section.choose<Smoothing>(
-          "filter", {{"sharp_k", Smoothing::sharp_k}, {"top_hat", Smoothing::top_hat}})};
+AnyHaloLaw applied(Section& section, AnyHaloLaw law) {
+  section.read("per_cell", law.per_cell);
+  return law;
+}
+
+AnyHaloLaw read_power_law(Section& section) {
+  PowerLawHalos law;
+  section.read("photons_per_s_at_1e10_msun", law.photons_per_s_at_1e10_msun);
+  section.read("alpha", law.alpha);
+  section.read("m_min_msun", law.m_min_msun);
+  return applied(section, law);
+}
+
+AnyHaloLaw read_stellar(Section& section) {
+  StellarHalos law;
+  section.read("zeta", law.zeta);
+  section.read("m_min_msun", law.m_min_msun);
+  section.read("f_star", law.f_star);
+  return applied(section, law);
+}
+
+template <class Excursion>
+Excursion with_ladder(Section& section, Excursion model) {
+  model.flagging = section.choose<Flagging>("flagging", {{"central_voxel", Flagging::central_voxel},
+                                                         {"full_sphere", Flagging::full_sphere}});
+  model.filter = static_cast<Smoothing>(
+      section.choose("filter", {"sharp_k", "top_hat"}, static_cast<std::size_t>(model.filter)));
   section.read("max_radius_mpc", model.max_radius_mpc);
+  return model;
+}
+
+Model read_excursion_set(Section& section, const Registry& registry) {
+  const Emitters sources = registry.sources.read(section, "sources", "mass_dependent");
+  if (const auto* collapsed = std::get_if<AnySources>(&sources)) {
+    return with_ladder(section, ExcursionSet<AnySources>{.sources = *collapsed});
+  }
+  HaloExcursionSet model{.sources = std::get<AnyHaloLaw>(sources)};
+  section.read("age_myr", model.age_myr);
+  return with_ladder(section, model);
+}
+
+RadiativeTransfer read_radiative_transfer(Section& section, const Registry& registry) {
+  RadiativeTransfer model{.sources = registry.sources.read(section, "sources", "power_law")};
+  Transport& transport = model.transport;
+  section.read("age_myr", model.age_myr);
+  section.read("recombinations", transport.recombinations);
+  section.read("clumping", transport.clumping);
+  transport.spectrum = read_spectrum(section, "spectrum");
+  transport.assembly = section.choose<Assembly>(
+      "assembly", {{"merged", Assembly::merged}, {"source_by_source", Assembly::source_by_source}});
+  if (section.has("ionized_fraction")) {
+    section.read("ionized_fraction", model.ionized_fraction.emplace());
+    section.read("tolerance", model.tolerance);
+  }
   return model;
 }
 
@@ -52,8 +100,11 @@ Registry Registry::built_in() {
   Registry registry;
   registry.models.add("excursion_set", read_excursion_set);
   registry.models.add("zreion", read_zreion);
+  registry.models.add("radiative_transfer", read_radiative_transfer);
   registry.sources.add("mass_dependent", read_mass_dependent);
   registry.sources.add("constant", read_constant);
+  registry.sources.add("power_law", read_power_law);
+  registry.sources.add("stellar", read_stellar);
   return registry;
 }
 

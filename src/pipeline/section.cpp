@@ -118,9 +118,10 @@ void Section::read(const std::string& key, std::string& value) { read_value(key,
 void Section::read(const std::string& key, Shape& value) { read_value(key, value); }
 void Section::read(const std::string& key, std::array<double, 3>& value) { read_value(key, value); }
 
-std::size_t Section::choose(const std::string& key, const std::vector<std::string>& names) {
+std::size_t Section::choose(const std::string& key, const std::vector<std::string>& names,
+                            std::size_t fallback) {
   require(!names.empty(), "nothing is registered for ", path_, key);
-  std::string name = names.front();
+  std::string name = names.at(fallback);
   read(key, name);
   const auto chosen = std::ranges::find(names, normalised(name), normalised);
   if (chosen == names.end()) fail(path_, key, " is ", shown(name), suggestion(name, names));

@@ -16,14 +16,13 @@ Simulation<T> simulate(const Configuration& configuration, Workspace& workspace,
                            Initial::stored_bytes(c.box, c.density) +
                                std::max(Initial::scratch_bytes(c.box, c.density), products));
 
-  const Initial initial = linear_field
-                              ? Initial(c.cosmology, c.box, *linear_field, workspace, c.density)
-                              : Initial(c.cosmology, c.box, c.seed, workspace, c.density);
+  const Initial initial =
+      linear_field ? Initial(c.cosmology, c.box, *linear_field, workspace, c.density, c.seed)
+                   : Initial(c.cosmology, c.box, c.seed, workspace, c.density);
   // A fine grid's scratch memory is too large for anything that follows.
   if (c.density.refinement > 1) workspace.trim();
   if (c.lightcone) return simulate_lightcone(model, initial, *c.lightcone, workspace);
-  return simulate_coeval(model, initial,
-                         {.redshift = c.redshift, .redshift_space = c.redshift_space}, workspace);
+  return simulate_coeval(model, initial, c.coeval_options(), workspace);
 }
 
 template Simulation<float> simulate(const Configuration&, Workspace&,

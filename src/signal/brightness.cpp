@@ -4,6 +4,7 @@
 
 #include "core/dispatch.hpp"
 #include "reion/density/velocity.hpp"
+#include "reion/ionization/profile/gas.hpp"
 #include "signal/operations.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -82,6 +83,27 @@ double neutral_brightness_mk(const Cosmology& cosmology, double z) {
 }
 
 template <Real T>
+void emitting_fraction(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
+                       ViewOf<const T> spin_temperature_k, ViewOf<T> emitting) {
+  Workspace& workspace = snapshot.workspace();
+  workspace.require_cpu("a spin temperature");
+  const Shape& cells = snapshot.box().cells;
+  require_shape("the neutral fraction", neutral_fraction.shape(), cells);
+  require_shape("the spin temperature", spin_temperature_k.shape(), cells);
+  require_shape("the emitting fraction", emitting.shape(), cells);
+  require_positive("the lowest spin temperature",
+                   summarise("the spin temperature", spin_temperature_k, workspace).min);
+  const auto cmb_k = static_cast<T>(cmb_temperature_k(snapshot.redshift()));
+  workspace.parallel_for(cells[0], [&](Index i, int) {
+    for (Index j = 0; j < cells[1]; ++j) {
+      for (Index k = 0; k < cells[2]; ++k) {
+        emitting(i, j, k) = neutral_fraction(i, j, k) * (1 - cmb_k / spin_temperature_k(i, j, k));
+      }
+    }
+  });
+}
+
+template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
                             ViewOf<T> brightness_mk, const BrightnessOptions& options) {
   const int axis = options.line_of_sight;
@@ -129,11 +151,12 @@ void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fract
   }
 }
 
-#define REION_INSTANTIATE(T)                                                                \
-  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<T>,            \
-                                       const BrightnessOptions&);                           \
-  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>,                       \
-                                       const std::type_identity_t<Velocity<T>>&, ViewOf<T>, \
+#define REION_INSTANTIATE(T)                                                                  \
+  template void emitting_fraction(Snapshot<T>&, ViewOf<const T>, ViewOf<const T>, ViewOf<T>); \
+  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>, ViewOf<T>,              \
+                                       const BrightnessOptions&);                             \
+  template void brightness_temperature(Snapshot<T>&, ViewOf<const T>,                         \
+                                       const std::type_identity_t<Velocity<T>>&, ViewOf<T>,   \
                                        RedshiftSpace);
 REION_INSTANTIATE(float)
 REION_INSTANTIATE(double)

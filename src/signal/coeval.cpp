@@ -22,6 +22,8 @@ template <Real T>
 Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T> snapshot, std::optional<Product<T>> z_re,
                     const CoevalOptions& options, std::optional<Velocity<T>> velocity = {}) {
   Workspace& workspace = snapshot.workspace();
+  require_spin_temperature(options.spin_temperature, model);
+  const bool absorbing = options.brightness && options.spin_temperature == SpinTemperature::gas;
   Coeval<T> coeval{.box = snapshot.box(),
                    .redshift = snapshot.redshift(),
                    .redshift_space = options.redshift_space};
@@ -29,16 +31,30 @@ Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T> snapshot, std::optiona
   if (z_re) {
     coeval.mean_x_hi = neutral_at<T>(coeval.redshift, z_re->view(), x_hi.view(), workspace);
     coeval.reionization_redshift = z_re->take();
+  } else if (model.ionize_and_heat) {
+    std::optional<Product<T>> temperature;
+    if (options.gas_temperature || absorbing) temperature.emplace(coeval.box.cells, workspace);
+    coeval.photons =
+        model.ionize_and_heat(snapshot, x_hi.view(), temperature ? temperature->view() : View<T>{});
+    coeval.mean_x_hi = checked_mean_neutral_fraction<T>(x_hi.view(), workspace);
+    if (temperature) coeval.gas_temperature_k = temperature->take();
   } else {
     coeval.mean_x_hi = ionize(model, snapshot, x_hi.view());
   }
+  require(!snapshot.has_halos() || snapshot.halos_were_used(),
+          "halos were given, but this model does not use them");
   if (options.brightness) {
     coeval.brightness_mk = make_field<T>(coeval.box.cells);
+    View<const T> emitting = x_hi.view();
+    if (absorbing) {
+      emitting_fraction(snapshot, emitting, coeval.gas_temperature_k.value(), coeval.brightness_mk);
+      emitting = coeval.brightness_mk;
+    }
     if (velocity) {
-      brightness_temperature(snapshot, x_hi.view(), *velocity, coeval.brightness_mk,
+      brightness_temperature(snapshot, emitting, *velocity, coeval.brightness_mk,
                              options.redshift_space);
     } else {
-      brightness_temperature(snapshot, x_hi.view(), coeval.brightness_mk,
+      brightness_temperature(snapshot, emitting, coeval.brightness_mk,
                              {.redshift_space = options.redshift_space});
     }
   }
@@ -59,7 +75,9 @@ Coeval<T> simulate_coeval(const ModelOf<T>& model, const InitialConditions<T>& i
   Product<T> density(box.cells, workspace);
   const auto snapshot_at = [&](double z) {
     perturb(initial, z, density.view(), workspace);
-    return Snapshot<T>(initial.cosmology(), box, z, density.view(), workspace);
+    Snapshot<T> snapshot(initial.cosmology(), box, z, density.view(), workspace);
+    snapshot.set_halo_seed(initial.seed());
+    return snapshot;
   };
   std::optional<Product<T>> z_re;
   if (model.reionization_redshift) {
@@ -74,11 +92,14 @@ Coeval<T> simulate_coeval(const ModelOf<T>& model, const InitialConditions<T>& i
 template <Real T>
 Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, const Box& box,
                          Field<T> density, const CoevalOptions& options, Workspace& workspace,
-                         std::optional<Velocity<T>> velocity) {
+                         const Companions<T>& companions) {
+  const std::optional<Velocity<T>>& velocity = companions.velocity;
   box.validate();
   workspace.require_memory("a box of " + to_string(box.cells) + " cells", coeval_bytes<T>(box));
   if (velocity) require_shape("the velocity", velocity->cells.shape(), box.cells);
   Snapshot<T> snapshot(cosmology, box, options.redshift, density, workspace);
+  snapshot.set_halo_seed(companions.seed);
+  if (companions.halos) snapshot.set_halos(*companions.halos);
   std::optional<Product<T>> z_re;
   if (model.reionization_redshift) z_re = find_reionization_redshift(model, snapshot);
   Coeval<T> coeval = coeval_of<T>(model, std::move(snapshot), std::move(z_re), options, velocity);
@@ -90,7 +111,7 @@ Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, co
   template Coeval<T> simulate_coeval(const ModelOf<T>&, const InitialConditions<T>&,           \
                                      const CoevalOptions&, Workspace&);                        \
   template Coeval<T> ionize_density(const ModelOf<T>&, const Cosmology&, const Box&, Field<T>, \
-                                    const CoevalOptions&, Workspace&, std::optional<Velocity<T>>);
+                                    const CoevalOptions&, Workspace&, const Companions<T>&);
 REION_INSTANTIATE(float)
 REION_INSTANTIATE(double)
 

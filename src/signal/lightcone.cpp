@@ -6,7 +6,6 @@
 #include "core/cell_loops.hpp"
 #include "core/product.hpp"
 #include "reion/density/perturb.hpp"
-
 #include "reion/density/velocity.hpp"
 #include "reion/ionization/ionize.hpp"
 #include "reion/signal/brightness.hpp"
@@ -31,6 +30,7 @@ class Builder {
         cone_{.box = initial.box(),
               .geometry = {initial.cosmology(), initial.box(), options.z_min, options.z_max,
                            options.step}} {
+    require_spin_temperature(options.spin_temperature, model);
     cone_.box.cells[2] = geometry().slices();
     cone_.box.length_mpc[2] = static_cast<double>(geometry().slices()) * turned_.cell_mpc(0);
     cone_.history = {geometry().node_redshift, std::vector<double>(geometry().nodes())};
@@ -47,7 +47,8 @@ class Builder {
   Lightcone<T> build() && {
     if (model_.reionization_redshift) {
       from_reionization_times();
-    } else if (model_.ionize_planes && !options_.whole_boxes) {
+    } else if (model_.ionize_planes && !options_.whole_boxes &&
+               options_.spin_temperature == SpinTemperature::saturated) {
       from_slabs();
     } else {
       for (Index node = 0; node < geometry().nodes(); ++node) add_whole_box(node);
@@ -71,7 +72,9 @@ class Builder {
 
   [[nodiscard]] Snapshot<T> turned_snapshot(double z) const {
     perturb(initial_, z, density_.view().permuted(line_of_sight_last), workspace_);
-    return {initial_.cosmology(), turned_, z, density_.view(), workspace_};
+    Snapshot<T> snapshot(initial_.cosmology(), turned_, z, density_.view(), workspace_);
+    snapshot.set_halo_seed(initial_.seed());
+    return snapshot;
   }
 
   /// Runs a model that expects the user's axes, and turns what it writes into `turned`.
@@ -79,14 +82,16 @@ class Builder {
   void run_unturned(const Snapshot<T>& snapshot, View<T> turned, const Run& run) const {
     Snapshot<T> unturned(initial_.cosmology(), initial_.box(), snapshot.redshift(),
                          snapshot.density().permuted(line_of_sight_last), workspace_);
+    unturned.set_halo_seed(initial_.seed());
     write_contiguous(turned.permuted(line_of_sight_last), workspace_,
                      [&](View<T> field) { run(unturned, field); });
   }
 
   /// Adds a node's share to the slices. `ionize_slab(first_plane, slab)` gives its neutral
-  /// fraction.
+  /// fraction. `emitting` is the whole box's emitting fraction, if that is not the same.
   template <class IonizeSlab>
-  void add_node(Index node, Snapshot<T>& snapshot, const IonizeSlab& ionize_slab) {
+  void add_node(Index node, Snapshot<T>& snapshot, const IonizeSlab& ionize_slab,
+                View<const T> emitting = {}) {
     const LightconeGeometry::Share share = geometry().share_of(node);
     if (!share.weights.empty()) {
       const Index planes = std::min(std::ssize(share.weights), turned_.cells[0]);
@@ -95,6 +100,7 @@ class Builder {
       ionize_slab(share.first_slice, slab);
       if (checked_mean_neutral_fraction<T>(slab, workspace_) > 0) {
         if (neutral_fraction_) add_to_slices<T>(slab, share, neutral_fraction_->view(), workspace_);
+        if (emitting.data() != nullptr) copy_planes(emitting, share.first_slice, slab, workspace_);
         brightness_temperature(
             snapshot, slab, slab,
             {.redshift_space = velocity_ ? RedshiftSpace::none : options_.redshift_space,
@@ -133,16 +139,27 @@ class Builder {
     Snapshot<T> snapshot = turned_snapshot(geometry().node_redshift[node]);
     const ScratchField<T> neutral(turned_.cells, workspace_);
     Calibration calibration;
-    if (model_.ionize_planes) {
+    std::optional<ScratchField<T>> emitting;
+    if (options_.spin_temperature == SpinTemperature::gas) {
+      const ScratchField<T> temperature(initial_.box().cells, workspace_);
+      run_unturned(snapshot, neutral.view(), [&](Snapshot<T>& unturned, View<T> field) {
+        model_.ionize_and_heat(unturned, field, temperature.view());
+      });
+      emitting_fraction(snapshot, neutral.view(), temperature.view().permuted(line_of_sight_first),
+                        emitting.emplace(turned_.cells, workspace_).view());
+    } else if (model_.ionize_planes) {
       calibration = model_.ionize_box(snapshot, neutral.view());
     } else {
       run_unturned(snapshot, neutral.view(), model_.ionize_box);
     }
     cone_.history.mean_x_hi[node] = checked_mean_neutral_fraction<T>(neutral.view(), workspace_);
     ++cone_.whole_boxes;
-    add_node(node, snapshot, [&](Index first_plane, View<T> slab) {
-      copy_planes(neutral.view(), first_plane, slab, workspace_);
-    });
+    add_node(
+        node, snapshot,
+        [&](Index first_plane, View<T> slab) {
+          copy_planes(neutral.view(), first_plane, slab, workspace_);
+        },
+        emitting ? emitting->view() : View<T>{});
     return calibration;
   }
 

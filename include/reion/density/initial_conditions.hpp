@@ -40,9 +40,10 @@ class InitialConditions {
                     Workspace& workspace, const LagrangianOptions& options = {});
 
   /// The user's own linear overdensity, extrapolated to z = 0, with `options.refinement` times the
-  /// box's cells along each axis. Its mean is ignored.
+  /// box's cells along each axis. Its mean is ignored. The seed is for its halos.
   InitialConditions(const Cosmology& cosmology, const Box& box, View<const T> linear_density,
-                    Workspace& workspace, const LagrangianOptions& options = {});
+                    Workspace& workspace, const LagrangianOptions& options = {},
+                    std::uint64_t seed = 1);
 
   /// What an object holds, and the scratch memory that making it takes besides.
   [[nodiscard]] static double stored_bytes(const Box& box, const LagrangianOptions& options);
@@ -51,6 +52,7 @@ class InitialConditions {
   [[nodiscard]] const Cosmology& cosmology() const { return cosmology_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const LagrangianOptions& options() const { return options_; }
+  [[nodiscard]] std::uint64_t seed() const { return seed_; }
   /// Whether a GPU made the fields, which are then in its memory.
   [[nodiscard]] bool on_gpu() const { return on_gpu_; }
 
@@ -65,7 +67,7 @@ class InitialConditions {
 
  private:
   InitialConditions(const Cosmology& cosmology, const Box& box, const LagrangianOptions& options,
-                    Workspace& workspace);
+                    std::uint64_t seed, Workspace& workspace);
   [[nodiscard]] Box fine_box() const;
   [[nodiscard]] View<T> field(Index number) const;
   [[nodiscard]] View<T> density_field(const Shape& point) const;
@@ -75,6 +77,7 @@ class InitialConditions {
   Cosmology cosmology_;
   Box box_;
   LagrangianOptions options_;
+  std::uint64_t seed_;
   bool on_gpu_;
   /// Displacements, then linear densities, each laid out with the line of sight first.
   Scratch<T> fields_;

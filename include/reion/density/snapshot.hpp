@@ -6,6 +6,7 @@
 #include "reion/core/fft.hpp"
 #include "reion/core/grid.hpp"
 #include "reion/cosmology/cosmology.hpp"
+#include "reion/density/halos.hpp"
 
 namespace reion {
 
@@ -45,6 +46,32 @@ class Snapshot {
     return *spectrum_;
   }
 
+  /// Gives the models these halos, in place of sampled ones.
+  void set_halos(Halos halos) {
+    require(halos.box() == box_, "the halos were made for another box than the density's");
+    halos_ = std::move(halos);
+    sampled_above_msun_.reset();
+  }
+  /// Snapshots of one density at different redshifts need the same seed to have the same halos.
+  void set_halo_seed(std::uint64_t seed) {
+    halo_seed_ = seed;
+    if (sampled_above_msun_) halos_.reset();
+  }
+
+  /// Whether halos were set, and whether a model has asked for any.
+  [[nodiscard]] bool has_halos() const { return halos_ && !sampled_above_msun_; }
+  [[nodiscard]] bool halos_were_used() const { return halos_were_used_; }
+
+  /// The halos that were set, or else ones sampled down to this mass or below, which are kept.
+  [[nodiscard]] Halos halos(double min_mass_msun) {
+    if (!halos_ || sampled_above_msun_ > min_mass_msun) {
+      halos_ = Halos(*this, {.seed = halo_seed_, .min_mass_msun = min_mass_msun});
+      sampled_above_msun_ = min_mass_msun;
+    }
+    halos_were_used_ = true;
+    return *halos_;
+  }
+
  private:
   Cosmology cosmology_;
   Box box_;
@@ -52,6 +79,10 @@ class Snapshot {
   Contiguous<T> density_;
   Workspace* workspace_;
   std::optional<Spectrum<T>> spectrum_;
+  std::optional<Halos> halos_;
+  std::optional<double> sampled_above_msun_;
+  std::uint64_t halo_seed_ = 1;
+  bool halos_were_used_ = false;
 };
 
 template <StridedArray A>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,11 @@ struct TextTable {
 /// numbers that pandas and R add. Anything else is refused, with its line and the cause.
 [[nodiscard]] TextTable read_text_table(const std::filesystem::path& path);
 
-/// The same, from memory. `name` stands for the text in messages.
+/// A table of two columns, turned so that the first rises. `columns` names them in messages.
+[[nodiscard]] std::array<std::vector<double>, 2> read_curve(const std::filesystem::path& path,
+                                                            std::string_view columns);
+
+/// `read_text_table`, from memory. `name` stands for the text in messages.
 [[nodiscard]] TextTable parse_text_table(std::string_view text, std::string_view name);
 
 }  // namespace reion::io

@@ -14,6 +14,7 @@ template <Real T>
 struct AnyModel {
   std::function<Calibration(Snapshot<T>&, View<T>)> ionize_box;
   std::function<void(Snapshot<T>&, const Calibration&, Index, View<T>)> ionize_planes;
+  std::function<PhotonCount(Snapshot<T>&, View<T>, View<T>)> ionize_and_heat;
   std::function<double(const Cosmology&, double)> photons_per_baryon;
   std::function<void(Snapshot<T>&, View<T>)> reionization_redshift;
   double density_redshift = 0;
@@ -30,6 +31,11 @@ struct AnyModel {
               "the ionization model does not declare runs_on_gpu, so it needs the CPU");
       return *model;
     };
+    if constexpr (ThermalModel<Model, T>) {
+      ionize_and_heat = [=](auto& snapshot, auto... views) {
+        return for_snapshot(snapshot).ionize(snapshot, views...);
+      };
+    }
     if constexpr (SlabModel<Model, T>) {
       ionize_box = [=](auto& snapshot, auto view) {
         return for_snapshot(snapshot).ionize(snapshot, view);

@@ -3,7 +3,9 @@
 /// What an ionization model must provide. The built-in models enter by the same concepts.
 /// The drivers hand a model contiguous views.
 
+#include <array>
 #include <concepts>
+#include <utility>
 #include <vector>
 
 #include "reion/density/snapshot.hpp"
@@ -25,6 +27,33 @@ concept ReionizationTimeModel = requires(const M& model, Snapshot<T>& snapshot, 
 
 template <class M, class T = float>
 concept IonizationModel = SnapshotModel<M, T> || ReionizationTimeModel<M, T>;
+
+/// Where a model's ionizing photons went. `emitted` = `absorbed` + `left`, to rounding.
+struct PhotonCount {
+  double emitted = 0;
+  /// In ionizations and recombinations, counted from the map and the density.
+  double absorbed = 0;
+  /// With no gas to ionize, once the whole box is.
+  double left = 0;
+  /// The factor by which the sources were scaled.
+  double amplitude = 1;
+
+  /// All four, under the names that files and reports use.
+  [[nodiscard]] std::array<std::pair<const char*, double>, 4> named() const {
+    return {{{"photons_emitted", emitted},
+             {"photons_absorbed", absorbed},
+             {"photons_left", left},
+             {"amplitude", amplitude}}};
+  }
+};
+
+/// A snapshot model that counts its photons, and also writes the gas temperature in K unless that
+/// view is empty.
+template <class M, class T = float>
+concept ThermalModel =
+    SnapshotModel<M, T> && requires(const M& model, Snapshot<T>& snapshot, View<T> view) {
+      { model.ionize(snapshot, view, view) } -> std::same_as<PhotonCount>;
+    };
 
 /// A model that can be given fields in a GPU's memory says so, with a member
 /// `static constexpr bool runs_on_gpu = true`. Any other is refused there.

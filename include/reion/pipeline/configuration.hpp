@@ -7,6 +7,7 @@
 #include "reion/density/initial_conditions.hpp"
 #include "reion/pipeline/registry.hpp"
 #include "reion/pipeline/telescope.hpp"
+#include "reion/signal/coeval.hpp"
 #include "reion/signal/lightcone.hpp"
 
 namespace reion {
@@ -25,6 +26,9 @@ struct Configuration {
   double redshift = 8;
   std::optional<LightconeOptions> lightcone;
   RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
+  SpinTemperature spin_temperature = SpinTemperature::saturated;
+  /// Whether a box keeps the gas temperature of a model that has one. It is no key of the JSON.
+  bool keep_gas_temperature = false;
   Model model;
   TelescopeSettings telescope;
   /// The same configuration with every default written out.
@@ -32,6 +36,13 @@ struct Configuration {
 
   /// An unknown key is an error that suggests the nearest known one.
   explicit Configuration(const Json& json, const Registry& registry = Registry::built_in());
+
+  [[nodiscard]] CoevalOptions coeval_options() const {
+    return {.redshift = redshift,
+            .redshift_space = redshift_space,
+            .spin_temperature = spin_temperature,
+            .gas_temperature = keep_gas_temperature};
+  }
 
   /// Takes the shape of a user's field in place of `box.cells`.
   void set_cells(const Shape& cells);

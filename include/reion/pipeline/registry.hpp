@@ -8,7 +8,7 @@
 
 #include "reion/ionization/any_model.hpp"
 #include "reion/pipeline/section.hpp"
-#include "reion/sources/any_sources.hpp"
+#include "reion/sources/emitters.hpp"
 
 namespace reion {
 
@@ -35,7 +35,7 @@ class Model {
   std::tuple<std::optional<AnyModel<float>>, std::optional<AnyModel<double>>> models_;
 };
 
-/// Things of one type that a configuration can name by their "kind". The first is the default.
+/// Things of one type that a configuration can name by their "kind".
 template <class Result, class... Context>
 class Kinds {
  public:
@@ -49,11 +49,14 @@ class Kinds {
     readers_.push_back(std::move(reader));
   }
 
-  /// Reads the section under `key`.
-  [[nodiscard]] Result read(Section& parent, const std::string& key, Context... context) const {
+  /// Reads the section under `key`, which is of the `usual` kind if it names none.
+  [[nodiscard]] Result read(Section& parent, const std::string& key, const std::string& usual,
+                            Context... context) const {
+    const auto named = std::ranges::find(names_, usual);
+    const std::size_t fallback = named == names_.end() ? 0 : named - names_.begin();
     std::optional<Result> result;
     parent.within(key, [&](Section& section) {
-      result.emplace(readers_[section.choose("kind", names_)](section, context...));
+      result.emplace(readers_[section.choose("kind", names_, fallback)](section, context...));
     });
     return std::move(result).value();
   }
@@ -66,7 +69,7 @@ class Kinds {
 /// The models that a configuration can name. The caller owns it, and can add to it.
 struct Registry {
   Kinds<Model, const Registry&> models;
-  Kinds<AnySources> sources;
+  Kinds<Emitters> sources;
 
   [[nodiscard]] static Registry built_in();
 };

@@ -29,9 +29,11 @@ class Section {
   void read(const std::string& key, Shape& value);
   void read(const std::string& key, std::array<double, 3>& value);
 
-  /// The index of the given name, in any letter case, among `names`. The first is the default.
-  [[nodiscard]] std::size_t choose(const std::string& key, const std::vector<std::string>& names);
+  /// The index of the given name, in any letter case, among `names`, or else `fallback`.
+  [[nodiscard]] std::size_t choose(const std::string& key, const std::vector<std::string>& names,
+                                   std::size_t fallback = 0);
 
+  /// The first is the default.
   template <class Value>
   [[nodiscard]] Value choose(const std::string& key,
                              std::initializer_list<std::pair<const char*, Value>> choices) {

@@ -9,6 +9,12 @@ namespace reion {
 /// CMB. Every model shares it, so that none can be told from another by its amplitude.
 [[nodiscard]] double neutral_brightness_mk(const Cosmology& cosmology, double z);
 
+/// Writes x_HI (1 - T_cmb / T_s), which takes the place of the neutral fraction below when the spin
+/// temperature is not far above the CMB's. On the CPU. `emitting` may be either input.
+template <Real T>
+void emitting_fraction(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
+                       ViewOf<const T> spin_temperature_k, ViewOf<T> emitting);
+
 struct BrightnessOptions {
   /// With the velocity of linear theory.
   RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;

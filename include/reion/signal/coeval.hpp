@@ -6,6 +6,7 @@
 #include "reion/density/initial_conditions.hpp"
 #include "reion/ionization/any_model.hpp"
 #include "reion/signal/redshift_space.hpp"
+#include "reion/signal/spin_temperature.hpp"
 
 namespace reion {
 
@@ -22,6 +23,9 @@ struct Coeval {
   Field<T> brightness_mk;
   /// From reionization-time models.
   std::optional<Field<T>> reionization_redshift;
+  /// From a `ThermalModel`; the temperature only if it was asked for, or the brightness needed it.
+  std::optional<PhotonCount> photons;
+  std::optional<Field<T>> gas_temperature_k;
 };
 
 struct CoevalOptions {
@@ -29,6 +33,19 @@ struct CoevalOptions {
   RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
   /// Otherwise `brightness_mk` is left empty.
   bool brightness = true;
+  SpinTemperature spin_temperature = SpinTemperature::saturated;
+  bool gas_temperature = false;
+};
+
+/// What a user may have besides a density.
+template <Real T>
+struct Companions {
+  /// For the brightness, in place of linear theory's.
+  std::optional<Velocity<T>> velocity;
+  /// A model that has no use for them is refused.
+  std::optional<Halos> halos;
+  /// Of the halos that are sampled if none are given.
+  std::uint64_t seed = 1;
 };
 
 template <Real T>
@@ -36,18 +53,17 @@ template <Real T>
                                         const InitialConditions<T>& initial,
                                         const CoevalOptions& options, Workspace& workspace);
 
-/// Ionizes the user's own density, which the result takes over. The brightness
-/// uses `velocity` if there is one.
+/// Ionizes the user's own density, which the result takes over.
 template <Real T>
 [[nodiscard]] Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology,
                                        const Box& box, Field<T> density,
                                        const CoevalOptions& options, Workspace& workspace,
-                                       std::optional<Velocity<T>> velocity = {});
+                                       const Companions<T>& companions = {});
 
 /// The memory that `simulate_coeval` needs besides the initial conditions.
 template <Real T>
 [[nodiscard]] double coeval_bytes(const Box& box) {
-  return 8.5 * box.field_bytes<T>();
+  return 9.5 * box.field_bytes<T>();
 }
 
 }  // namespace reion

@@ -8,6 +8,7 @@
 #include "reion/signal/history.hpp"
 #include "reion/signal/lightcone_geometry.hpp"
 #include "reion/signal/redshift_space.hpp"
+#include "reion/signal/spin_temperature.hpp"
 
 namespace reion {
 
@@ -18,6 +19,7 @@ struct LightconeOptions {
   double step = 1.02;
   /// Cells are moved in the finished lightcone, which takes as much memory again as the brightness.
   RedshiftSpace redshift_space = RedshiftSpace::velocity_gradient;
+  SpinTemperature spin_temperature = SpinTemperature::saturated;
   /// Ionizes the whole box at every node. By default a `SlabModel` does so at about a quarter of
   /// them, including the two around each of z25, z50 and z75, which are therefore unchanged. At the
   /// rest it ionizes only the planes that are kept, and the history is interpolated.

@@ -26,6 +26,13 @@ void add_products(Hdf5Writer& file, const Coeval<T>& coeval) {
   file.add_field("density", coeval.density, number);
   if (coeval.reionization_redshift)
     file.add_field("reionization_redshift", *coeval.reionization_redshift, number);
+  if (coeval.gas_temperature_k) {
+    file.add_field("gas_temperature", *coeval.gas_temperature_k,
+                   {.units = "K", .axes = number.axes});
+  }
+  if (coeval.photons) {
+    for (const auto& [name, value] : coeval.photons->named()) file.add_attribute(name, value);
+  }
 }
 
 template <Real T>
