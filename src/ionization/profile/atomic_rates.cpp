@@ -53,10 +53,10 @@ CollisionRates fitted_rates(double t) {
   CollisionRates rates{
       .recombination = {hydrogenic_recombination(lambda[hi]), radiative + dielectronic,
                         2 * hydrogenic_recombination(lambda[heii])},
-      .recombination_cooling =
-          {hydrogenic_cooling(hi),
-           boltzmann_ev_per_k * (t * radiative + 0.75 * threshold_k[heii] * dielectronic),
-           8 * hydrogenic_cooling(heii)},
+      .recombination_cooling = {hydrogenic_cooling(hi),
+                                boltzmann_ev_per_k *
+                                    (t * radiative + 0.75 * threshold_k[heii] * dielectronic),
+                                8 * hydrogenic_cooling(heii)},
       .free_free_cooling = 1.43e-27 / erg_per_ev * std::sqrt(t) * gaunt};
   for (int i = 0; i < absorbers; ++i) {
     // The cut keeps products of rates clear of subnormal numbers, which are slow.
@@ -137,7 +137,8 @@ CollisionRates collision_rates(double temperature_k) {
   for (int i = 0; i < absorbers; ++i) {
     rates.recombination[i] = mix(a.recombination[i], b.recombination[i]);
     rates.ionization[i] = mix(a.ionization[i], b.ionization[i]);
-    rates.recombination_cooling[i] = chill * mix(a.recombination_cooling[i], b.recombination_cooling[i]);
+    rates.recombination_cooling[i] =
+        chill * mix(a.recombination_cooling[i], b.recombination_cooling[i]);
     rates.impact_cooling[i] = mix(a.impact_cooling[i], b.impact_cooling[i]);
     rates.impact_cooling_slope[i] = (b.impact_cooling[i] - a.impact_cooling[i]) * rows_per_e_fold;
   }

@@ -71,7 +71,7 @@ Absorbed Beam::try_shell(const PerAbsorber& columns) {
     double depth = 0;
     for (int i = 0; i < absorbers; ++i) depth += group.sigma[i] * columns[i];
     const Decay slab(depth);
-    group.leaving = group.entering * slab.end;
+    group.tried = group.entering * slab.end;
     const double photons = group.entering * slab.mean;
     // With 2 / τ, atoms meet as many electrons while a front crosses the shell as they do in the
     // travelling wave of a resolved front.
@@ -89,9 +89,16 @@ Absorbed Beam::try_shell(const PerAbsorber& columns) {
   return sum;
 }
 
+void Beam::accept(double share_of_step) {
+  for (Group& group : std::span(groups_).subspan(first_)) {
+    group.leaving += share_of_step * group.tried;
+  }
+}
+
 void Beam::pass_shell() {
   for (Group& group : std::span(groups_).subspan(first_)) {
     group.entering = group.leaving > negligible_photons_ ? group.leaving : 0;
+    group.leaving = 0;
   }
   while (!spent() && groups_[first_].entering == 0) ++first_;
 }

@@ -28,7 +28,9 @@ class Beam {
   void emit(double photons);
   /// Tries the next shell with these columns of absorbers [cm⁻²].
   [[nodiscard]] Absorbed try_shell(const PerAbsorber& columns);
-  /// Moves past the shell as it was last tried.
+  /// Takes the last try to hold for this share of the step.
+  void accept(double share_of_step);
+  /// Moves past the shell, once tries are accepted for all of the step.
   void pass_shell();
 
   [[nodiscard]] bool spent() const { return first_ == groups_.size(); }
@@ -44,6 +46,7 @@ class Beam {
     PerAbsorber sigma_electron_ev;
     PerAbsorber sigma_fast_ev;
     double entering;
+    double tried;
     double leaving;
   };
 

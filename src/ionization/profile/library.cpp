@@ -140,7 +140,8 @@ ProfileProblem ProfileLibrary::problem(const ProfileKey& key) const {
           .temperature_k = unheated_temperature_k(key.redshift),
           .clumping = options_.clumping,
           .recombinations = options_.recombinations,
-          .extra_heat_ev = std::max(0.0, options_.min_heat_ev + SourceSpectrum::min_energy_ev - spectrum_.mean_energy_ev()),
+          .extra_heat_ev = std::max(0.0, options_.min_heat_ev + SourceSpectrum::min_energy_ev -
+                                             spectrum_.mean_energy_ev()),
           .resolution = options_.resolution};
 }
 

@@ -29,10 +29,10 @@ std::array<Shell, 2> halves(const Shell& before, const Shell& shell, const Shell
     const double fall_out = shell.gas.*quantity - after.gas.*quantity;
     if (fall_in * fall_out <= 0) continue;
     const double slope = (fall_in + fall_out) / (after.middle() - before.middle());
-    const double fall =
-        std::copysign(std::min({std::abs(slope) * shell.width() / 2,
-                                std::abs(fall_in) / second_share, std::abs(fall_out) / first_share}),
-                      slope);
+    const double fall = std::copysign(
+        std::min({std::abs(slope) * shell.width() / 2, std::abs(fall_in) / second_share,
+                  std::abs(fall_out) / first_share}),
+        slope);
     first.gas.*quantity = std::max(0.0, shell.gas.*quantity + fall * second_share);
     second.gas.*quantity = std::max(0.0, shell.gas.*quantity - fall * first_share);
   }

@@ -46,6 +46,7 @@ void Profile::validate() const {
   for (const auto* column : {&x_hii, &x_heii, &x_heiii, &temperature_k}) {
     require_column(*this, *column);
   }
+  require_between("helium_per_hydrogen", helium_per_hydrogen, 0, 1);
   double inner = 0;
   for (std::size_t i = 0; i < outer_radius_mpc.size(); ++i) {
     require_between("a shell's outer_radius_mpc", outer_radius_mpc[i], 1e-50, 1e50);

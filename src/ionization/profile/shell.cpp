@@ -11,7 +11,9 @@
 namespace reion::profile {
 namespace {
 
-constexpr int max_iterations = 100;
+constexpr int max_iterations = 30;
+/// Of a step. A shell whose rates do not settle takes its step in halves, down to this.
+constexpr double shortest_share = 1.0 / 1024;
 /// On the photons that a shell takes, against the ionizations that they make.
 constexpr double photon_tolerance = 5e-4;
 /// On the electron density and the temperature.
@@ -75,34 +77,36 @@ void evolve_helium(const Gas& start, const Rates& rates, Evolution& gas) {
   gas.end.x_heiii = three.end * start.x_heiii + three.mean * up_2 * x_heii;
 }
 
-/// One pass over a shell: the rates of a guess, and the gas that they lead to.
+/// A shell over a share of a step: the rates of a guess, and the gas that they lead to.
 class Trial {
  public:
-  Trial(const Shell& shell, const Step& step, const ProfileProblem& problem)
+  Trial(const Shell& shell, const Step& step, double share, const ProfileProblem& problem)
       : start_(shell.gas),
         step_(step),
         problem_(problem),
+        seconds_(share * step.seconds),
         helium_(problem.helium_per_hydrogen),
         column_(step.column_per_mpc * shell.width()),
-        nuclei_(step.hydrogen_per_mpc3 * shell.volume()) {}
+        nuclei_(step.hydrogen_per_mpc3 * shell.volume()),
+        per_area_(share * column_ / nuclei_) {}
 
   void run(const Guess& guess, Beam& beam) {
     const PerAbsorber present = per_hydrogen(guess.fractions);
     const Absorbed absorbed =
         beam.try_shell({column_ * present[hi], column_ * present[hei], column_ * present[heii]});
     const CollisionRates collisions = collision_rates(guess.temperature_k);
-    const double exposure = guess.electrons * step_.hydrogen_per_cm3 * step_.seconds;
-    const double per_area = column_ / nuclei_;
+    const double exposure = guess.electrons * step_.hydrogen_per_cm3 * seconds_;
     double heat_ev = 0;
     double fast_ev = 0;
     for (int i = 0; i < absorbers; ++i) {
-      rates_.photo[i] = per_area * absorbed.photons[i];
+      rates_.photo[i] = per_area_ * absorbed.photons[i];
       if (problem_.collisional_ionization) {
         rates_.collisional[i] = exposure * absorbed.mixing[i] * collisions.ionization[i];
       }
       rates_.recombination[i] = exposure * clumping() * collisions.recombination[i];
-      heat_ev += per_area * present[i] * (absorbed.electron_ev[i] + problem_.extra_heat_ev * absorbed.photons[i]);
-      fast_ev += per_area * present[i] * absorbed.fast_ev[i];
+      heat_ev += per_area_ * present[i] *
+                 (absorbed.electron_ev[i] + problem_.extra_heat_ev * absorbed.photons[i]);
+      fast_ev += per_area_ * present[i] * absorbed.fast_ev[i];
     }
     if (problem_.secondary_electrons) {
       const SecondaryYields yields = secondary_yields(1 - guess.fractions[hi]);
@@ -177,15 +181,15 @@ class Trial {
     }
     // A slope of at least Λ / T keeps the energy positive.
     const double slope = std::max(steepness, cooling);
-    const double exposure = guess.electrons * step_.hydrogen_per_cm3 * step_.seconds;
+    const double exposure = guess.electrons * step_.hydrogen_per_cm3 * seconds_;
     const double squared = (1 + step_.redshift) * (1 + step_.redshift);
     const double compton_ev_per_k =
-        5.65e-36 / erg_per_ev * squared * squared * guess.electrons * step_.seconds;
+        5.65e-36 / erg_per_ev * squared * squared * guess.electrons * seconds_;
     const double source = heat_ev + exposure * (slope - cooling) +
                           compton_ev_per_k * cmb_temperature_k(step_.redshift);
     const Decay decay((exposure * slope / guess.temperature_k + compton_ev_per_k) /
                           gas_.mean.heat_capacity_ev_per_k(helium_) +
-                      2 * step_.hubble_per_s * step_.seconds);
+                      2 * step_.hubble_per_s * seconds_);
     gas_.mean.energy_ev = decay.mean * start_.energy_ev + decay.source_mean * source;
     gas_.end.energy_ev = decay.end * start_.energy_ev + decay.mean * source;
   }
@@ -193,9 +197,12 @@ class Trial {
   const Gas& start_;
   const Step& step_;
   const ProfileProblem& problem_;
+  double seconds_;
   double helium_;
   double column_;
   double nuclei_;
+  /// Turns the photons of a whole step into those per cm² in this part of it.
+  double per_area_;
   Rates rates_;
   Evolution gas_{};
 };
@@ -221,20 +228,15 @@ class Secant {
   double last_change_ = 0;
 };
 
-}  // namespace
-
-void advance(Shell& shell, Beam& beam, const Step& step, const ProfileProblem& problem,
-             PhotonBudget& budget) {
-  Guess guess = guess_from(shell.gas, problem.helium_per_hydrogen);
-  if (beam.spent() && guess.electrons == 0 && step.hubble_per_s == 0) return;
-  Trial trial(shell, step, problem);
+/// Runs `trial` until it agrees with its guess, and says whether it came to.
+bool iterate(Trial& trial, Guess guess, Beam& beam, double helium) {
   std::array<Secant, absorbers> fractions;
   Secant electrons;
   Secant temperature;
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
     trial.run(guess, beam);
-    Guess next = guess_from(trial.gas().mean, problem.helium_per_hydrogen);
-    if (trial.agrees(guess, next)) break;
+    Guess next = guess_from(trial.gas().mean, helium);
+    if (trial.agrees(guess, next)) return true;
     if (iteration >= 2) {
       for (int i = 0; i < absorbers; ++i) {
         next.fractions[i] =
@@ -247,8 +249,28 @@ void advance(Shell& shell, Beam& beam, const Step& step, const ProfileProblem& p
     next.temperature_k = std::min(next.temperature_k, std::max(1.5 * guess.temperature_k, 1.2e4));
     guess = next;
   }
-  trial.add_events(budget);
-  shell.gas = trial.gas().end;
+  return false;
+}
+
+}  // namespace
+
+void advance(Shell& shell, Beam& beam, const Step& step, const ProfileProblem& problem,
+             PhotonBudget& budget) {
+  const double helium = problem.helium_per_hydrogen;
+  if (beam.spent() && shell.gas.electrons(helium) == 0 && step.hubble_per_s == 0) return;
+  // Shares are powers of two, so they sum exactly.
+  for (double left = 1, share = 1; left > 0;) {
+    Trial trial(shell, step, share, problem);
+    if (!iterate(trial, guess_from(shell.gas, helium), beam, helium) && share > shortest_share) {
+      share /= 2;
+      continue;
+    }
+    trial.add_events(budget);
+    shell.gas = trial.gas().end;
+    beam.accept(share);
+    left -= share;
+    if (std::fmod(left, 2 * share) == 0) share *= 2;
+  }
   beam.pass_shell();
 }
 

@@ -142,7 +142,7 @@ class Solver {
   }
 
   [[nodiscard]] Profile snapshot() const {
-    Profile now{.redshift = redshift_, .budget = budget_};
+    Profile now{.redshift = redshift_, .helium_per_hydrogen = helium(), .budget = budget_};
     for (auto* column :
          {&now.outer_radius_mpc, &now.x_hii, &now.x_heii, &now.x_heiii, &now.temperature_k}) {
       column->reserve(shells_.size());

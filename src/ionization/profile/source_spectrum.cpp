@@ -37,7 +37,7 @@ Absorption absorption_of(const SpectralLine& line) {
 /// neighbouring `breaks_ev`, and zero outside them.
 SourceSpectrum gather(std::span<const double> breaks_ev,
                       const std::function<double(double)>& photons_per_ev) {
-  const std::vector<double> edges = band_edges_ev(0.04);
+  const std::vector<double> edges = band_edges_ev(0.03);
   std::vector<SpectralLine> lines;
   for (std::size_t band = 0; band + 1 < edges.size(); ++band) {
     const double start = std::max(edges[band], breaks_ev.front());

@@ -42,11 +42,12 @@ double mean_temperature_within(const Profile& profile, double radius) {
 
 void tabulate_shares(const Profile& profile, ProfileSummary& summary) {
   const std::vector<double>& outer = profile.outer_radius_mpc;
-  // The ionized volume beyond each shell's inner edge.
+  // The ions beyond each shell's inner edge.
   std::vector<double> beyond(outer.size() + 1);
   for (std::size_t i = outer.size(); i-- > 0;) {
-    beyond[i] =
-        beyond[i + 1] + profile.x_hii[i] * volume_between(inner_radius(profile, i), outer[i]);
+    const double ions =
+        profile.x_hii[i] + profile.helium_per_hydrogen * (profile.x_heii[i] + profile.x_heiii[i]);
+    beyond[i] = beyond[i + 1] + ions * volume_between(inner_radius(profile, i), outer[i]);
   }
   for (double& volume : std::span(beyond).subspan(1)) volume /= beyond.front();
   beyond.front() = 1;
@@ -112,8 +113,8 @@ ProfileSummary summarize(const Profile& profile, double unheated_k) {
   profile.validate();
   require_positive("unheated_k", unheated_k);
   ProfileSummary summary{.front_mpc = profile.front_mpc(), .unheated_temperature_k = unheated_k};
-  require(summary.front_mpc > 0, "the profile has no front: x_hii starts at ", profile.x_hii.front(),
-          ", but must start above 0.5");
+  require(summary.front_mpc > 0, "the profile has no front: x_hii starts at ",
+          profile.x_hii.front(), ", but must start above 0.5");
   summary.ionized_temperature_k = mean_temperature_within(profile, summary.front_mpc);
   tabulate_shares(profile, summary);
   tabulate_heating(profile, summary);

@@ -62,6 +62,7 @@ struct PhotonBudget {
 struct Profile {
   double age_myr = 0;
   double redshift = 0;
+  double helium_per_hydrogen = 0;
   /// The first shell starts at the source, and each other where the one before it ends.
   std::vector<double> outer_radius_mpc;
   /// x_HI is 1 - x_HII, and x_HeI is 1 - x_HeII - x_HeIII.

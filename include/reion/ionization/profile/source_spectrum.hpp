@@ -14,7 +14,7 @@ struct SpectralLine {
 };
 
 /// How a source's ionizing photons are shared among energies. It never changes, so threads can
-/// share it, and copies are cheap. A continuum is held as lines 4% apart in energy, and whatever
+/// share it, and copies are cheap. A continuum is held as lines 3% apart in energy, and whatever
 /// part of it lies outside [`min_energy_ev`, `max_energy_ev`] is left out.
 class SourceSpectrum {
  public:

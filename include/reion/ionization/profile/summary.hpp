@@ -15,8 +15,9 @@ struct ProfileSummary {
   /// Of gas that the source has not reached.
   double unheated_temperature_k = 0;
 
-  /// The share of all the source's ionized hydrogen that lies more than `distance_mpc` (comoving)
-  /// beyond the front. It never rises with distance, and is 0 from 10⁴ Mpc on.
+  /// The share of all the source's ionized atoms, helium included, that lie more than
+  /// `distance_mpc` (comoving) beyond the front. It never rises with distance, and is 0 from 10⁴
+  /// Mpc on.
   [[nodiscard]] double share_beyond(double distance_mpc) const;
 
   /// The temperature of gas in the tail that is ionized to this fraction, in [0, 1]. It starts at
