@@ -30,7 +30,6 @@ void find_levels(const T* HWY_RESTRICT density, Index size, std::int32_t* HWY_RE
 }
 
 void draw_words(std::uint64_t seed, Index first, int block, std::uint32_t* HWY_RESTRICT words) {
-#pragma omp simd
   for (Index i = 0; i < halo_chunk_cells; ++i) {
     const RandomBlock bits = halo_words(seed, first + i, block);
     words[i] = bits[0];
@@ -45,16 +44,19 @@ HWY_INLINE Vector summed_quantile(Vector mean, Vector u) {
   const Floats d;
   const Vector one = hn::Set(d, 1);
   Vector term = hn::Exp(d, hn::Neg(mean));
-  Vector rest = u - term;
+  // Rounding could leave the sum of all terms below the largest u.
+  Vector rest = u * hn::Set(d, 1 - 0x1p-19F) - term;
   Vector count = hn::Zero(d);
-  for (int k = 1;; ++k) {
-    // Rounding can leave a rest that the vanishing terms would never use up.
-    const auto more = hn::And(rest > hn::Zero(d), term > hn::Set(d, 0x1p-24F));
-    if (hn::AllFalse(d, more)) return count;
+#pragma GCC unroll 32
+  for (int k = 1; k <= 32; ++k) {
+    const auto more = rest > hn::Zero(d);
+    // Leaving at fewer points makes the branch easier to predict.
+    if (k % 4 == 0 && hn::AllFalse(d, more)) break;
     count = hn::MaskedAddOr(count, more, count, one);
-    term = hn::IfThenElseZero(more, term * (mean * hn::Set(d, 1 / static_cast<float>(k))));
+    term = term * (mean * hn::Set(d, 1 / static_cast<float>(k)));
     rest = rest - term;
   }
+  return count;
 }
 
 /// The same from its Cornish-Fisher expansion (Giles 2016), with the Gaussian quantile w of

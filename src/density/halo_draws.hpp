@@ -3,6 +3,7 @@
 /// The random part of sampling halos. A draw depends only on the seed, the cell and its stream.
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "density/halo_data.hpp"

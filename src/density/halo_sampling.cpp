@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
+#include <utility>
 
 #include "density/halo_data.hpp"
 #include "density/halo_draws.hpp"
@@ -37,9 +39,11 @@ class Ranks {
     // The first band holds less than one halo in a hundred boxes.
     double to = last_single_rank;
     while (to * static_cast<double>(snapshot.box().size()) > 0.01) to /= 2;
-    for (double from = 0; from < last_; from = std::exchange(to, 2 * to)) {
+    double from = 0;
+    while (from < last_) {
       bands_.push_back({.from = from, .to = to});
       if (to <= last_single_rank) ++single_bands_;
+      from = std::exchange(to, 2 * to);
     }
     const HaloWeights weights(snapshot.cosmology(), snapshot.redshift(), snapshot.density(),
                               snapshot.workspace());
@@ -116,10 +120,10 @@ class SingleSampler {
   [[nodiscard]] double rank_of(double arrival, int level) const {
     const std::span<const Band> bands = ranks_->singles();
     double before = totals_[level];
-    for (auto band = bands.rbegin(); band != bands.rend(); ++band) {
-      before -= band->expected[level];
-      if (arrival >= before) {
-        return band->from + (band->to - band->from) * (arrival - before) / band->expected[level];
+    for (const Band& band : std::views::reverse(bands)) {
+      before -= band.expected[level];
+      if (arrival >= before && band.expected[level] > 0) {
+        return band.from + (band.to - band.from) * (arrival - before) / band.expected[level];
       }
     }
     return bands.front().to;

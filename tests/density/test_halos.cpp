@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <limits>
 #include <numeric>
 #include <thread>
@@ -79,21 +81,33 @@ TEST_CASE("Sampled halos have Sheth-Tormen's counts and bias", "[slow]") {
   const double cell_mpc = GENERATE(1, 2, 4, 8);
   const Box box = Box::cube(128, 128 * cell_mpc);
   const WavenumberBins bins{{0.001, std::max(0.05, 2.1 * box.fundamental_per_mpc(0))}};
+  const std::array masses{1e8, 1e9, 1e10, 1e11};
+  const double z = GENERATE(6, 12);
+  // One such box has few long waves, and its bias scatters by up to 5%.
+  const int seeds = cell_mpc < 8 ? 3 : 1;
+  std::array<double, 4> counts{};
+  std::array<double, 4> crosses{};
+  double power = 0;
   Workspace workspace;
-  for (const double z : {6, 12}) {
-    const Field<float> density = density_from_seed<float>(box, 1, z, workspace);
-    const double power = power_spectrum(density, box, bins, workspace).power[0];
-    const Halos halos = sampled(box, z, density, {.min_mass_msun = 1e8});
-    for (const double mass : {1e8, 1e9, 1e10, 1e11}) {
-      CAPTURE(cell_mpc, z, mass);
-      const double count = expected_sum(box, z, mass);
-      CHECK_THAT(halos.count(mass), WithinAbs(count, 0.002 * count + 4 * std::sqrt(count)));
-      if (count < 1e4) continue;
-      const double cross =
-          cross_spectrum(summed<float>(halos, one, mass), density, box, bins, workspace).power[0];
-      const double bias = expected_sum(box, z, mass, [&](double m) { return expected_bias(m, z); });
-      CHECK_THAT(cross / power * box.size() / halos.count(mass), WithinRel(bias / count, 0.1));
+  for (int seed = 1; seed <= seeds; ++seed) {
+    const Field<float> density = density_from_seed<float>(box, seed, z, workspace);
+    power += power_spectrum(density, box, bins, workspace).power[0];
+    const Halos halos =
+        sampled(box, z, density, {.seed = static_cast<std::uint64_t>(seed), .min_mass_msun = 1e8});
+    for (int i = 0; i < 4; ++i) {
+      counts[i] += halos.count(masses[i]);
+      const Field<float> cells = summed<float>(halos, one, masses[i]);
+      crosses[i] += cross_spectrum(cells, density, box, bins, workspace).power[0];
     }
+  }
+  for (int i = 0; i < 4; ++i) {
+    CAPTURE(cell_mpc, z, masses[i]);
+    const double count = seeds * expected_sum(box, z, masses[i]);
+    CHECK_THAT(counts[i], WithinAbs(count, 0.002 * count + 4 * std::sqrt(count)));
+    if (count < 1e4 * seeds) continue;
+    const auto bias = [&](double mass) { return expected_bias(mass, z); };
+    CHECK_THAT(crosses[i] / power * box.size() * seeds / counts[i],
+               WithinRel(seeds * expected_sum(box, z, masses[i], bias) / count, 0.1));
   }
 }
 
@@ -115,8 +129,10 @@ TEST_CASE("Counts are the quantiles of the Poisson distribution") {
   const std::vector<float> density(halo_chunk_cells);
   const std::vector<float> expected(DensityLevel::count, static_cast<float>(mean));
   std::vector<std::uint16_t> counts(halo_chunk_cells);
+  hwy::DisableTargets(GENERATE(as<std::int64_t>{}, 0, HWY_AVX2 - 1, HWY_SSE2 - 1));
   ChunkDraws draws(5, density.data(), 0, halo_chunk_cells);
   const double sum = draws.poisson(2, expected.data(), counts.data());
+  hwy::DisableTargets(0);
   CHECK(sum == std::accumulate(counts.begin(), counts.end(), 0));
   int misses = 0;
   for (Index cell = 0; cell < halo_chunk_cells; ++cell) {
