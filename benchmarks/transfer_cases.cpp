@@ -1,3 +1,5 @@
+#include <fftw3.h>
+
 #include <cstdlib>
 
 #include "cases.hpp"
@@ -83,11 +85,25 @@ Setup whole_model(Index cells, double alpha, double ionized_fraction) {
   };
 }
 
+/// A yardstick for the machine: FFTW's best real transform of 256³ cells.
+Work fftw_transform(Workspace& /*workspace*/) {
+  constexpr int side = 256;
+  const auto in = std::make_shared<Field<float>>(make_field<float>({side, side, side}));
+  const auto out = std::make_shared<Field<float>>(make_field<float>({side, side, side + 2}));
+  const std::shared_ptr<fftwf_plan_s> plan(
+      fftwf_plan_dft_r2c_3d(side, side, side, in->data(),
+                            reinterpret_cast<fftwf_complex*>(out->data()), FFTW_MEASURE),
+      fftwf_destroy_plan);
+  in->fill(1);
+  return [in, out, plan] { fftwf_execute(plan.get()); };
+}
+
 }  // namespace
 
 void add_transfer_cases(Cases& all) {
   all.emplace_back("transfer", from_catalogue(128));
   all.emplace_back("transfer_256", from_catalogue(256));
+  all.emplace_back("fftw_yardstick", fftw_transform);
   for (const Index cells : {160, 300}) {
     // Faint, even sources in a box that is nearly ionized send the most photons the farthest.
     all.emplace_back(join("transfer_model_", cells), whole_model(cells, -2, 0.9));

@@ -83,7 +83,7 @@ void check_inside(const Range& x, double length_mpc, int axis) {
 /// Whether the halos reach every part of the block between the origin and their farthest positions,
 /// as a whole simulation's do and a clump's do not.
 bool fills_its_corner(std::span<const Halo> catalogue, const Extent& extent) {
-  if (catalogue.size() < 1000) return false;
+  if (catalogue.size() < 200) return false;
   for (const Range& x : extent.position_mpc) {
     if (x.low > 0.02 * x.high) return false;
   }

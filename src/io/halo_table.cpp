@@ -61,7 +61,7 @@ bool holds_no_halos(std::string_view text) {
 
 HaloUnits HaloUnits::parse(std::string_view text, double h) {
   require_positive("h", h);
-  const std::vector<std::string> words = split_words(text);
+  const std::vector<std::string> words = split_words(lower_case(std::string(text)));
   require(words.size() == 2 && (words[0] == "msun" || words[0] == "msun_h") &&
               (words[1] == "mpc" || words[1] == "mpc_h"),
           "the halo units are '", text, "', but must be msun or msun_h, a comma, and mpc or mpc_h");

@@ -190,8 +190,8 @@ TEST_CASE("A harder spectrum gives broader fronts and warmer neutral gas", "[slo
                                   .transport = {.spectrum = spectrum, .assembly = assembly}};
     const PhotonCount count = scene.run(model);
     CHECK_THAT(absorbed(scene, model), WithinRel(count.emitted, 1e-6));
-    const auto partial = static_cast<double>(
-        std::ranges::count_if(scene.x_hi, [](float x) { return x > 0 && x < 0.999; }));
+    // The share of the volume that a linear front would fill.
+    const double partial = 6 * size_of(Field<float>(scene.x_hi * (1 - scene.x_hi))).mean;
     CHECK(partial > 1.5 * last_width);
     CHECK(scene.temperature_k(24, 24, 37) > 1.5 * last_temperature);
     CHECK(scene.temperature_k(24, 24, 24) > 5e3);

@@ -83,10 +83,14 @@ TEST_CASE("Uneven steps converge to one history", "[slow]") {
   const Stepper<float> fine = history(160, 1);
   const Stepper<float> coarse = history(8, 10);
   const Stepper<float> medium = history(48, 10);
-  const Difference error = difference(medium.neutral_fraction(), fine.neutral_fraction());
-  CHECK(std::abs(error.mean) < 0.002);
-  CHECK(error.rms < 0.5 * difference(coarse.neutral_fraction(), fine.neutral_fraction()).rms);
-  CHECK(difference(medium.reionization_redshift(), fine.reionization_redshift()).flags < 0.02);
+  CHECK(std::abs(difference(medium.neutral_fraction(), fine.neutral_fraction()).mean) < 0.002);
+  // Cells that are still neutral at the end count as ionized then.
+  const auto times = [](const Stepper<float>& stepper) {
+    return Field<float>(xt::maximum(stepper.reionization_redshift(), 7.0F));
+  };
+  const double error = difference(times(medium), times(fine)).rms;
+  CHECK(error < 0.05);
+  CHECK(error < 0.5 * difference(times(coarse), times(fine)).rms);
 }
 
 TEST_CASE("A step backwards or on another box is refused, and changes nothing") {

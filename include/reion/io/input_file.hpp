@@ -12,6 +12,8 @@ namespace reion::io {
 /// All of a file's bytes. The file may be a pipe.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
+[[nodiscard]] std::string lower_case(std::string text);
+
 /// The extension with its dot, in lower case: ".npy" for "BOX.NPY".
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 
