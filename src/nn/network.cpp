@@ -33,7 +33,8 @@ void Network::add(const AnyLayer& layer, const std::string& name, const Extents&
                      .first_parameter = parameters_.size(),
                      .parameter_count = made.size()});
   for (Parameter& parameter : made) {
-    parameters_.push_back({name + '.' + parameter.name, std::move(parameter.values)});
+    parameter.name = name + '.' + parameter.name;
+    parameters_.push_back(std::move(parameter));
   }
 }
 

@@ -104,8 +104,9 @@ TEST_CASE("Gradients of every layer and of the loss match finite differences") {
 
 TEST_CASE("Parameters have PyTorch's names, layouts and starting range") {
   const Network network = mlp({100, 50, 2});
-  const auto& [name, weight] = network.parameters()[0];
+  const auto& [name, weight, trainable] = network.parameters()[0];
   CHECK(name == "0.weight");
+  CHECK(trainable);
   CHECK(weight.shape() == Extents{50, 100});
   CHECK(network.parameters()[3].name == "2.bias");
   CHECK_THAT(std::ranges::min(weight), WithinAbs(-0.1, 1e-3));

@@ -3,6 +3,7 @@
 /// What a layer is. The built-in ones and a user's own enter a network through the same concept.
 
 #include <concepts>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,10 +16,16 @@
 
 namespace reion::nn {
 
-/// A trainable tensor, with PyTorch's name and layout.
+/// The arithmetic of convolutions and matrix products. Sums, parameters and everything between
+/// layers are always in single precision.
+enum class Precision : std::uint8_t { fp32, bf16 };
+
+/// A layer's tensor, with PyTorch's name and layout.
 struct Parameter {
   std::string name;
   Tensor values;
+  /// Otherwise it is a running statistic, which no optimizer touches.
+  bool trainable = true;
 
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
@@ -29,6 +36,11 @@ struct Forward {
   MutableView output;
   std::span<const Parameter> parameters;  ///< The layer's own, in the order that it made them.
   bool training = false;
+  /// One for each parameter. In training, the layer writes those of its running statistics.
+  std::span<Tensor> next_values;
+  /// For random numbers in training. Each layer and step has its own.
+  std::uint64_t seed = 0;
+  Precision precision = Precision::fp32;
   const Workspace& workspace;  ///< Its threads are the layer's to use.
 };
 
@@ -103,6 +115,12 @@ class AnyLayer {
       : held_(std::make_shared<Holder<L>>(std::move(layer))), name_(std::move(name)) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// The layer, if it has this type, or else null.
+  template <class L>
+  [[nodiscard]] const L* as() const {
+    const auto* holder = dynamic_cast<const Holder<L>*>(held_.get());
+    return holder != nullptr ? &holder->layer : nullptr;
+  }
   [[nodiscard]] Extents output_shape(const Extents& input) const {
     return held_->output_shape(input);
   }

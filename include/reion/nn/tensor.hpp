@@ -173,7 +173,10 @@ class Tensor {
 /// Refuses a NaN or an infinity, naming its place.
 void require_finite(std::string_view name, ConstView tensor);
 
-/// Refuses anything but a batch of finite samples of the given shape.
+/// Refuses anything but a batch of samples of the given shape.
+void require_batch_shape(std::string_view name, ConstView batch, const Extents& sample_shape);
+
+/// The same, and refuses any that is not finite.
 void require_batch(std::string_view name, ConstView batch, const Extents& sample_shape);
 
 }  // namespace reion::nn
