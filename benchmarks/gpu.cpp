@@ -4,7 +4,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "reion/io/atomic_file.hpp"
+#include "reion/core/atomic_file.hpp"
 #include "reion/ionization/excursion_set.hpp"
 #include "reion/ionization/ionize.hpp"
 #include "reion/ionization/zreion.hpp"
@@ -90,7 +90,7 @@ void time_large_box(Json& results) {
 
 int main(int argc, char** argv) try {
   require(argc <= 2, "usage: reion_bench_gpu [FILE]");
-  if (argc == 2) io::require_writable(argv[1]);
+  if (argc == 2) require_writable(argv[1]);
   Json results;
   time_boxes(results);
   results["lightcone_256_s"] = lightcone_seconds(central_voxel, 256, 100);
@@ -105,7 +105,7 @@ int main(int argc, char** argv) try {
   const std::string text = results.dump(2) + '\n';
   std::cout << text;
   if (argc == 2) {
-    io::AtomicFile file(argv[1]);
+    AtomicFile file(argv[1]);
     file.write(text);
     file.commit();
   }

@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "picture/panels.hpp"
-#include "reion/io/atomic_file.hpp"
+#include "reion/core/atomic_file.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/hdf5/products.hpp"
 #include "reion/io/hdf5/read_field.hpp"
-#include "reion/io/input_file.hpp"
 #include "reion/io/npy.hpp"
 
 namespace reion::cli {
@@ -112,10 +112,10 @@ Outputs::Outputs(const ModelArguments& arguments, MainArray main,
       picture_(arguments.picture),
       main_(main),
       hdf5_(!output_.empty() && io::field_format(output_) == io::FieldFormat::hdf5) {
-  require(picture_.empty() || io::extension_of(picture_) == ".png", "the picture ", picture_,
+  require(picture_.empty() || extension_of(picture_) == ".png", "the picture ", picture_,
           " must end in .png");
   for (const std::string& path : {output_, picture_}) {
-    if (!path.empty()) io::require_writable(path);
+    if (!path.empty()) require_writable(path);
   }
   for (const std::string& field : input_fields) {
     if (!field.empty()) input_files.push_back(io::locate_field(field).path.string());

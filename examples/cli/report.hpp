@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "reion/pipeline/json.hpp"
+#include "reion/core/json.hpp"
 
 namespace reion::cli {
 

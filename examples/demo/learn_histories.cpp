@@ -6,7 +6,7 @@
 #include "cli/progress_bar.hpp"
 #include "demo/demo.hpp"
 #include "demo/priors.hpp"
-#include "reion/io/atomic_file.hpp"
+#include "reion/core/atomic_file.hpp"
 #include "reion/ionization/excursion_set.hpp"
 #include "reion/nn/nn.hpp"
 #include "reion/signal/lightcone.hpp"
@@ -115,7 +115,7 @@ void write_predictions(const std::filesystem::path& path, const nn::Tensor& mile
                           predicted[i * labels + label]);
     }
   }
-  io::AtomicFile file(path);
+  AtomicFile file(path);
   file.write(text + '\n');
   file.commit();
 }

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "picture/font.hpp"
+#include "reion/core/atomic_file.hpp"
 #include "reion/core/error.hpp"
 #include "reion/core/memory.hpp"
-#include "reion/io/atomic_file.hpp"
 
 namespace reion::picture {
 namespace {
@@ -93,7 +93,7 @@ void Canvas::write(std::string_view text, Index left, Index middle, const TextSt
 }
 
 void Canvas::save_png(const std::filesystem::path& path) const {
-  io::AtomicFile file(path);
+  AtomicFile file(path);
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(width_),
                   .height = static_cast<png_uint_32>(height_),

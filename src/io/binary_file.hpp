@@ -12,7 +12,7 @@
 
 #include "reion/core/field.hpp"
 #include "reion/core/grid.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 
 namespace reion::io {
 

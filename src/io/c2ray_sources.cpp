@@ -3,8 +3,8 @@
 
 #include "io/halo_check.hpp"
 #include "io/text_cells.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/cubep3m.hpp"
-#include "reion/io/input_file.hpp"
 
 namespace reion::io {
 namespace {

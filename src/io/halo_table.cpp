@@ -4,7 +4,7 @@
 
 #include "io/halo_check.hpp"
 #include "io/text_cells.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/npy.hpp"
 #include "reion/io/text_table.hpp"
 

@@ -11,8 +11,8 @@
 #include <xtensor/misc/xmanipulation.hpp>
 
 #include "io/binary_file.hpp"
+#include "reion/core/atomic_file.hpp"
 #include "reion/core/grid.hpp"
-#include "reion/io/atomic_file.hpp"
 
 // xtensor parses and writes the headers. Its `load_npy` is not used for the values: it converts no
 // types, refuses version 3, does not notice a short file, and cannot fill our memory.

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "reion/core/atomic_file.hpp"
 #include "reion/core/error.hpp"
-#include "reion/io/atomic_file.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 
 namespace reion::io {
 namespace {

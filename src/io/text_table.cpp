@@ -8,7 +8,7 @@
 
 #include "io/text_cells.hpp"
 #include "reion/core/error.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 
 namespace reion::io {
 namespace {

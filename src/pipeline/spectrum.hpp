@@ -1,7 +1,7 @@
 #pragma once
 
+#include "reion/core/section.hpp"
 #include "reion/ionization/profile/source_spectrum.hpp"
-#include "reion/pipeline/section.hpp"
 
 namespace reion {
 

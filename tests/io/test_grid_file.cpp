@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "io/files.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/grid_file.hpp"
-#include "reion/io/input_file.hpp"
 
 using namespace reion;
 using namespace reion::io;

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "io/files.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/cubep3m.hpp"
 #include "reion/io/halo_table.hpp"
-#include "reion/io/input_file.hpp"
 
 using namespace reion;
 using namespace reion::io;

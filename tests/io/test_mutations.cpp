@@ -6,9 +6,9 @@
 #include <random>
 
 #include "io/files.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/cubep3m.hpp"
 #include "reion/io/grid_file.hpp"
-#include "reion/io/input_file.hpp"
 #include "reion/io/npy.hpp"
 #include "reion/io/text_table.hpp"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/files.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/npy.hpp"
 
 using namespace reion;

@@ -2,7 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "io/files.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/profile_library.hpp"
 
 using namespace reion;

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
+#include "reion/core/section.hpp"
 #include "reion/ionization/any_model.hpp"
-#include "reion/pipeline/section.hpp"
 #include "reion/sources/emitters.hpp"
 
 namespace reion {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "reion/pipeline/section.hpp"
+#include "reion/core/section.hpp"
 #include "reion/telescope/mock.hpp"
 #include "reion/telescope/sensitivity.hpp"
 

@@ -5,8 +5,8 @@
 #include "io/binary_file.hpp"
 #include "io/hdf5/layouts.hpp"
 #include "io/hdf5/py21cmfast.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/hdf5/reader.hpp"
-#include "reion/io/input_file.hpp"
 #include "reion/io/npy.hpp"
 
 namespace reion::io {

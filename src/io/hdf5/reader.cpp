@@ -5,8 +5,8 @@
 
 #include "io/hdf5/quiet.hpp"
 #include "io/hdf5/storage.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/hdf5/writer.hpp"
-#include "reion/io/input_file.hpp"
 
 namespace reion::io {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "io/hdf5/quiet.hpp"
+#include "reion/core/atomic_file.hpp"
 #include "reion/core/grid.hpp"
-#include "reion/io/atomic_file.hpp"
 
 namespace reion::io {
 

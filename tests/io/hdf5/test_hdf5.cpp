@@ -4,10 +4,10 @@
 #include <highfive/highfive.hpp>
 
 #include "io/files.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/hdf5/read_field.hpp"
 #include "reion/io/hdf5/reader.hpp"
 #include "reion/io/hdf5/writer.hpp"
-#include "reion/io/input_file.hpp"
 #include "reion/io/npy.hpp"
 
 using namespace reion;

@@ -9,9 +9,9 @@
 #include <nlohmann/json.hpp>
 
 #include "io/files.hpp"
+#include "reion/core/input_file.hpp"
 #include "reion/io/hdf5/products.hpp"
 #include "reion/io/hdf5/read_field.hpp"
-#include "reion/io/input_file.hpp"
 #include "reion/io/npy.hpp"
 
 using namespace reion;

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "reion/core/json.hpp"
 #include "reion/core/types.hpp"
-#include "reion/pipeline/json.hpp"
 
 namespace reion {
 

@@ -1,4 +1,4 @@
-#include "reion/io/atomic_file.hpp"
+#include "reion/core/atomic_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 
 #include "reion/core/error.hpp"
 
-namespace reion::io {
+namespace reion {
 
 namespace fs = std::filesystem;
 
@@ -73,4 +73,4 @@ void AtomicFile::fail_with_errno() const {
 
 void require_writable(const fs::path& path) { const AtomicFile trial(path); }
 
-}  // namespace reion::io
+}  // namespace reion

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <string>
 
-namespace reion::io {
+namespace reion {
 
 /// Opens a file to be read as bytes, or says why it cannot be.
 [[nodiscard]] std::ifstream open_input(const std::filesystem::path& path);
@@ -17,4 +17,4 @@ namespace reion::io {
 /// The extension with its dot, in lower case: ".npy" for "BOX.NPY".
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 
-}  // namespace reion::io
+}  // namespace reion

@@ -2,11 +2,10 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "io/files.hpp"
-#include "reion/io/atomic_file.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/atomic_file.hpp"
+#include "reion/core/input_file.hpp"
 
 using namespace reion;
-using namespace reion::io;
 using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 

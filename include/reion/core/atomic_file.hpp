@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-namespace reion::io {
+namespace reion {
 
 /// A file that appears whole or not at all. Its bytes go to a temporary in the same folder, which
 /// `commit` renames. Without a commit the temporary is removed, and an older file stays as it was.
@@ -47,4 +47,4 @@ class AtomicFile {
 /// long work.
 void require_writable(const std::filesystem::path& path);
 
-}  // namespace reion::io
+}  // namespace reion

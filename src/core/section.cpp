@@ -1,4 +1,4 @@
-#include "reion/pipeline/section.hpp"
+#include "reion/core/section.hpp"
 
 #include <algorithm>
 #include <cmath>

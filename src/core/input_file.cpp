@@ -1,4 +1,4 @@
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 
 #include <cerrno>
 #include <locale>
@@ -8,7 +8,7 @@
 
 #include "reion/core/error.hpp"
 
-namespace reion::io {
+namespace reion {
 
 std::ifstream open_input(const std::filesystem::path& path) {
   std::error_code cause;
@@ -35,4 +35,4 @@ std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string());
 }
 
-}  // namespace reion::io
+}  // namespace reion

@@ -1,4 +1,4 @@
-#include "reion/pipeline/json.hpp"
+#include "reion/core/json.hpp"
 
 #include <algorithm>
 #include <set>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "reion/core/error.hpp"
-#include "reion/io/input_file.hpp"
+#include "reion/core/input_file.hpp"
 
 namespace reion {
 namespace {
@@ -38,7 +38,7 @@ Json parse_json(std::string_view text, std::string_view name) {
 }
 
 Json read_json(const std::filesystem::path& path) {
-  return parse_json(io::read_file(path), path.string());
+  return parse_json(read_file(path), path.string());
 }
 
 void set_value(Json& json, std::string_view assignment) {
