@@ -43,7 +43,7 @@ Primitive::Primitive(const Describe& describe, std::initializer_list<int> roles)
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
   attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
   description_ = describe(engine_, attributes);
-  primitive_ = dnnl::primitive(description_);
+  primitive_ = dnnl::primitive(description_.get());
   const auto bind = [&](int role, void* memory) {
     memories_.emplace_back(layout(role), engine_, memory);
     arguments_.push_back({.arg = role, .memory = memories_.back().get()});

@@ -27,7 +27,7 @@ using Buffer = std::vector<T, Allocator<T>>;
 /// own cut of the work alone decides the bits.
 class Primitive {
  public:
-  using Describe = std::function<dnnl::primitive_desc(const dnnl::engine&, dnnl::primitive_attr&)>;
+  using Describe = std::function<dnnl::primitive_desc_base(const dnnl::engine&, dnnl::primitive_attr&)>;
 
   /// `roles` are the `DNNL_ARG_` constants of the arrays that `run` will get.
   Primitive(const Describe& describe, std::initializer_list<int> roles);
@@ -45,7 +45,7 @@ class Primitive {
 
  private:
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
-  dnnl::primitive_desc description_;
+  dnnl::primitive_desc_base description_;
   dnnl::primitive primitive_;
   dnnl::stream stream_{engine_};
   std::size_t roles_;
