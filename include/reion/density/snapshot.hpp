@@ -62,9 +62,9 @@ class Snapshot {
   [[nodiscard]] bool has_halos() const { return halos_ && !sampled_above_msun_; }
   [[nodiscard]] bool halos_were_used() const { return halos_were_used_; }
 
-  /// The halos that were set, or else ones sampled down to this mass or below, which are kept.
+  /// The halos that were set, or else ones sampled down to this mass. The last are kept.
   [[nodiscard]] Halos halos(double min_mass_msun) {
-    if (!halos_ || sampled_above_msun_ > min_mass_msun) {
+    if (!halos_ || (sampled_above_msun_ && sampled_above_msun_ != min_mass_msun)) {
       halos_ = Halos(*this, {.seed = halo_seed_, .min_mass_msun = min_mass_msun});
       sampled_above_msun_ = min_mass_msun;
     }
