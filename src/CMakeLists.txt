@@ -10,7 +10,7 @@ find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp REQUIRED)
 reion_library(reion reion
   core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp
   ionization/*/*.cpp signal/*.cpp
-  statistics/*.cpp telescope/*.cpp io/*.cpp pipeline/*.cpp)
+  statistics/*.cpp telescope/*.cpp inference/*.cpp io/*.cpp pipeline/*.cpp)
 target_link_libraries(reion
   PUBLIC xtensor nlohmann_json::nlohmann_json
   PRIVATE Eigen3::Eigen FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)

@@ -139,8 +139,7 @@ void Outputs::write(const Product& product, const Json& configuration, Report& r
     file.add_attribute("main_dataset", main_ == MainArray::brightness
                                            ? io::brightness_dataset
                                            : io::neutral_fraction_dataset);
-    file.add_attribute("configuration",
-                       configuration.dump(2, ' ', false, Json::error_handler_t::replace));
+    file.add_attribute("configuration", to_text(configuration));
     if (report.json.contains("note"))
       file.add_attribute("note", report.json["note"].get<std::string>());
     file.commit();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "reion/core/atomic_file.hpp"
 #include "reion/core/error.hpp"
 #include "reion/core/input_file.hpp"
 
@@ -12,12 +13,11 @@ namespace reion {
 namespace {
 
 constexpr int max_depth = 64;
-constexpr std::size_t max_bytes = std::size_t{1} << 20U;
 
 }  // namespace
 
-Json parse_json(std::string_view text, std::string_view name) {
-  require(text.size() <= max_bytes, name, " is larger than the 1 MB that a configuration may be");
+Json parse_json(std::string_view text, std::string_view name, std::size_t max_mb) {
+  require(text.size() <= max_mb << 20U, name, " is larger than the ", max_mb, " MB that it may be");
   std::vector<std::set<std::string>> keys;
   const auto check = [&](int depth, Json::parse_event_t event, const Json& item) {
     require(depth <= max_depth, name, " is nested more than ", max_depth, " levels deep");
@@ -37,8 +37,18 @@ Json parse_json(std::string_view text, std::string_view name) {
   }
 }
 
-Json read_json(const std::filesystem::path& path) {
-  return parse_json(read_file(path), path.string());
+Json read_json(const std::filesystem::path& path, std::size_t max_mb) {
+  return parse_json(read_file(path), path.string(), max_mb);
+}
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+void write_json(const std::filesystem::path& path, const Json& json) {
+  AtomicFile file(path);
+  file.write(to_text(json) + '\n');
+  file.commit();
 }
 
 void set_value(Json& json, std::string_view assignment) {

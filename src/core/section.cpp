@@ -129,6 +129,17 @@ std::size_t Section::choose(const std::string& key, const std::vector<std::strin
   return chosen - names.begin();
 }
 
+std::vector<std::string> Section::keys() const {
+  std::vector<std::string> names;
+  for (const auto& entry : given_->items()) names.push_back(entry.key());
+  return names;
+}
+
+const Json& Section::take(const std::string& key) {
+  const Json* given = find(key);
+  return (*resolved_)[key] = given != nullptr ? *given : Json();
+}
+
 void Section::refuse_unknown_keys() const {
   for (const auto& entry : given_->items()) {
     if (std::ranges::find(known_, entry.key()) == known_.end()) {

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <utility>
 
+#include "reion/core/error.hpp"
+
 namespace reion::io {
 namespace {
 
@@ -45,6 +47,18 @@ std::string trimmed(const std::string& cell) {
 }
 
 }  // namespace
+
+bool could_be_thousands(std::string_view cell) {
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  const std::size_t comma = cell.find(',');
+  return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 &&
+         cell.find_first_not_of("0123456789", comma + 1) == std::string_view::npos;
+}
+
+void require_plain_text(std::string_view text, std::string_view name) {
+  require(text.find('\0') == std::string_view::npos, name,
+          " is binary or UTF-16: save it as plain text in UTF-8");
+}
 
 std::optional<double> to_number(std::string cell) {
   if (cell.starts_with('+') && !cell.starts_with("+-")) cell.erase(0, 1);

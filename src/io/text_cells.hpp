@@ -30,6 +30,11 @@ struct Line {
   return split_cells(line, " \t,;");
 }
 
+/// Whether the comma could as well group thousands, as in "1,234".
+[[nodiscard]] bool could_be_thousands(std::string_view cell);
+
+void require_plain_text(std::string_view text, std::string_view name);
+
 /// Accepts NaN, infinity, a decimal comma and Fortran's D. Unlike `strtod`, it ignores the locale.
 [[nodiscard]] std::optional<double> to_number(std::string cell);
 

@@ -27,14 +27,6 @@ bool looks_numeric(const std::string& cell) {
   return (first != std::string::npos && is_digit(cell[first])) || to_number(cell);
 }
 
-/// Whether the comma could as well group thousands, as in "1,234".
-bool could_be_thousands(std::string_view cell) {
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  const std::size_t comma = cell.find(',');
-  return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 &&
-         std::ranges::all_of(cell.substr(comma + 1), is_digit);
-}
-
 /// What separates the cells of a row of numbers.
 std::string_view separators_of(std::string_view row) {
   if (contains(row, ';')) return ";";
@@ -145,7 +137,7 @@ class TableParser {
 }  // namespace
 
 TextTable parse_text_table(std::string_view text, std::string_view name) {
-  require(!contains(text, '\0'), name, " is binary or UTF-16: save it as plain text in UTF-8");
+  require_plain_text(text, name);
   const std::vector<Line> lines = content_lines(text);
   const auto first = std::ranges::find_if(lines, [](const Line& line) {
     return std::ranges::all_of(split_words(line.text), looks_numeric);

@@ -44,9 +44,15 @@ Cosmology read_cosmology(Section& root) {
 
 }  // namespace
 
-Configuration::Configuration(const Json& json, const Registry& registry) {
+Configuration::Configuration(const Json& json, const Registry& registry, const Configuration* like)
+    : cosmology(like != nullptr ? like->cosmology : Cosmology()) {
   Section root(json, resolved);
-  cosmology = read_cosmology(root);
+  if (like != nullptr) {
+    std::ignore = root.take("cosmology");
+    resolved["cosmology"] = like->resolved["cosmology"];
+  } else {
+    cosmology = read_cosmology(root);
+  }
   root.within("box", [&](Section& section) {
     section.read("cells", box.cells);
     section.read("length_mpc", box.length_mpc);
@@ -73,6 +79,7 @@ Configuration::Configuration(const Json& json, const Registry& registry) {
       section.read("z_max", options.z_max);
       section.read("step", options.step);
       section.read("whole_boxes", options.whole_boxes);
+      section.read("times_from_lightcone", options.times_from_lightcone);
       options.redshift_space = redshift_space;
       options.spin_temperature = spin_temperature;
     });

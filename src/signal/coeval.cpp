@@ -19,7 +19,7 @@ Product<T> find_reionization_redshift(const AnyModel<T>& model, Snapshot<T>& sna
 
 /// Everything but the density. A reionization-time model has already given `z_re`.
 template <Real T>
-Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T> snapshot, std::optional<Product<T>> z_re,
+Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T>& snapshot, std::optional<Product<T>> z_re,
                     const CoevalOptions& options, std::optional<Velocity<T>> velocity = {}) {
   Workspace& workspace = snapshot.workspace();
   require_spin_temperature(options.spin_temperature, model);
@@ -81,28 +81,34 @@ Coeval<T> simulate_coeval(const ModelOf<T>& model, const InitialConditions<T>& i
   };
   std::optional<Product<T>> z_re;
   if (model.reionization_redshift) {
-    Snapshot<T> snapshot = snapshot_at(model.density_redshift);
-    z_re = find_reionization_redshift(model, snapshot);
+    Snapshot<T> early = snapshot_at(model.density_redshift);
+    z_re = find_reionization_redshift(model, early);
   }
-  Coeval<T> coeval = coeval_of(model, snapshot_at(options.redshift), std::move(z_re), options);
+  Snapshot<T> snapshot = snapshot_at(options.redshift);
+  Coeval<T> coeval = coeval_of(model, snapshot, std::move(z_re), options);
   coeval.density = density.take();
   return coeval;
+}
+
+template <Real T>
+Coeval<T> ionize_snapshot(const ModelOf<T>& model, Snapshot<T>& snapshot,
+                          const CoevalOptions& options, std::optional<Velocity<T>> velocity) {
+  if (velocity) require_shape("the velocity", velocity->cells.shape(), snapshot.box().cells);
+  std::optional<Product<T>> z_re;
+  if (model.reionization_redshift) z_re = find_reionization_redshift(model, snapshot);
+  return coeval_of<T>(model, snapshot, std::move(z_re), options, velocity);
 }
 
 template <Real T>
 Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, const Box& box,
                          Field<T> density, const CoevalOptions& options, Workspace& workspace,
                          const Companions<T>& companions) {
-  const std::optional<Velocity<T>>& velocity = companions.velocity;
   box.validate();
   workspace.require_memory("a box of " + to_string(box.cells) + " cells", coeval_bytes<T>(box));
-  if (velocity) require_shape("the velocity", velocity->cells.shape(), box.cells);
   Snapshot<T> snapshot(cosmology, box, options.redshift, density, workspace);
   snapshot.set_halo_seed(companions.seed);
   if (companions.halos) snapshot.set_halos(*companions.halos);
-  std::optional<Product<T>> z_re;
-  if (model.reionization_redshift) z_re = find_reionization_redshift(model, snapshot);
-  Coeval<T> coeval = coeval_of<T>(model, std::move(snapshot), std::move(z_re), options, velocity);
+  Coeval<T> coeval = ionize_snapshot<T>(model, snapshot, options, companions.velocity);
   coeval.density = std::move(density);
   return coeval;
 }
@@ -110,6 +116,8 @@ Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, co
 #define REION_INSTANTIATE(T)                                                                   \
   template Coeval<T> simulate_coeval(const ModelOf<T>&, const InitialConditions<T>&,           \
                                      const CoevalOptions&, Workspace&);                        \
+  template Coeval<T> ionize_snapshot(const ModelOf<T>&, Snapshot<T>&, const CoevalOptions&,    \
+                                     std::optional<Velocity<T>>);                              \
   template Coeval<T> ionize_density(const ModelOf<T>&, const Cosmology&, const Box&, Field<T>, \
                                     const CoevalOptions&, Workspace&, const Companions<T>&);
 REION_INSTANTIATE(float)

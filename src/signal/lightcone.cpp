@@ -36,7 +36,8 @@ class Builder {
     cone_.history = {geometry().node_redshift, std::vector<double>(geometry().nodes())};
     start(brightness_);
     if (options.keep_neutral_fraction) start(neutral_fraction_);
-    if (options.keep_density) start(kept_density_);
+    if (options.keep_density || (options.times_from_lightcone && model.reionization_redshift))
+      start(kept_density_);
     cone_.redshift_space = options.redshift_space;
     if (options.redshift_space == RedshiftSpace::cell_moving) {
       workspace.require_cpu("cell moving");
@@ -59,7 +60,7 @@ class Builder {
     }
     cone_.brightness_mk = brightness_->take();
     if (neutral_fraction_) cone_.neutral_fraction = neutral_fraction_->take();
-    if (kept_density_) cone_.density = kept_density_->take();
+    if (kept_density_ && options_.keep_density) cone_.density = kept_density_->take();
     return std::move(cone_);
   }
 
@@ -195,7 +196,7 @@ class Builder {
   }
 
   void from_reionization_times() {
-    const ScratchField<T> z_re(turned_.cells, workspace_);
+    ScratchField<T> z_re(turned_.cells, workspace_);
     double last_ionized = 0;
     run_unturned(turned_snapshot(model_.density_redshift), z_re.view(),
                  [&](Snapshot<T>& snapshot, View<T> field) {
@@ -203,11 +204,19 @@ class Builder {
                  });
     cone_.history = history_of<T>(z_re.view(), geometry().node_redshift, workspace_);
 
+    if (options_.times_from_lightcone) last_ionized = 0;
+
     // The nodes shine as if neutral, and then the ionized cells of each slice are put out.
     for (Index node = 0; node < geometry().nodes(); ++node) {
       const bool dark =
           node + 1 < geometry().nodes() && geometry().node_redshift[node + 1] < last_ionized;
       add_uniform_node(node, dark ? 0 : 1);
+    }
+    if (options_.times_from_lightcone) {
+      Snapshot<T> whole(initial_.cosmology(), cone_.box, model_.density_redshift,
+                        kept_density_.value().view(), workspace_);
+      z_re = {cone_.box.permuted(line_of_sight_first).cells, workspace_};
+      reionization_redshift(model_, whole, z_re.view().permuted(line_of_sight_last));
     }
     ionize_slices<T>(z_re.view(), geometry().slice_redshift, brightness_->view(),
                      neutral_fraction_ ? neutral_fraction_->view() : View<T>{}, workspace_);
@@ -234,6 +243,7 @@ double lightcone_bytes(const Cosmology& cosmology, const Box& box,
                        const LightconeOptions& options) {
   const LightconeGeometry geometry(cosmology, box, options.z_min, options.z_max, options.step);
   const int fields = 1 + int{options.keep_neutral_fraction} + int{options.keep_density} +
+                     4 * int{options.times_from_lightcone} +
                      int{options.redshift_space == RedshiftSpace::cell_moving};
   const double depth = static_cast<double>(geometry.slices()) / static_cast<double>(box.cells[2]);
   return box.field_bytes<T>() * (6.5 + fields * depth);

@@ -27,9 +27,13 @@ BubbleSizes mean_free_path(const Region& region, const MeanFreePathOptions& opti
   require(options.rays >= 1 && options.rays <= MeanFreePathOptions::max_rays, "rays is ",
           options.rays, ", but must lie between 1 and ", MeanFreePathOptions::max_rays);
   const Box& box = region.box();
-  const double width_mpc = std::min({box.cell_mpc(0), box.cell_mpc(1), box.cell_mpc(2)});
-  const RayBins bins = bins_of(box, width_mpc);
   const bool exact = options.estimator == RayEstimator::exact;
+  require(options.bins >= 0 && (exact || options.bins == 0), "bins is ", options.bins,
+          ", but must be 0, or positive with the exact estimator");
+  const double width_mpc =
+      options.bins > 0 ? std::ranges::max(box.length_mpc) / static_cast<double>(options.bins)
+                       : std::min({box.cell_mpc(0), box.cell_mpc(1), box.cell_mpc(2)});
+  const RayBins bins = bins_of(box, width_mpc);
   const bool empty = region.cells() == 0;
   const RayTally tally = empty ? RayTally{.counts = std::vector<Index>(bins.count + 1)}
                                : cast_rays(region, bins, options, workspace);

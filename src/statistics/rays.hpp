@@ -12,7 +12,7 @@ struct RayBins {
   Index count = 0;
   /// The box's longest side, which lies in the last bin or on its upper edge.
   double cap = 0;
-  /// Each at least 1.
+  /// Each at least 1 for the stepping estimator.
   std::array<double, 3> cell_sides{};
 };
 

@@ -34,6 +34,11 @@ class AtomicFile {
 
   void commit();
 
+  /// Whether the name is one that temporaries have.
+  [[nodiscard]] static bool is_temporary(const std::filesystem::path& path) {
+    return path.filename().string().starts_with(".reion-") && path.extension() == ".tmp";
+  }
+
  private:
   [[noreturn]] void fail_with_errno() const;
 

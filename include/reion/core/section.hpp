@@ -50,6 +50,12 @@ class Section {
     section.refuse_unknown_keys();
   }
 
+  /// For a section whose keys the user names.
+  [[nodiscard]] std::vector<std::string> keys() const;
+
+  /// The value as it was given, or null.
+  [[nodiscard]] const Json& take(const std::string& key);
+
   /// Whether the key is given. Asking makes it a known key.
   [[nodiscard]] bool has(const std::string& key) { return find(key) != nullptr; }
 

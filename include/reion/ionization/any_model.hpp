@@ -18,12 +18,13 @@ struct AnyModel {
   std::function<double(const Cosmology&, double)> photons_per_baryon;
   std::function<void(Snapshot<T>&, View<T>)> reionization_redshift;
   double density_redshift = 0;
+  bool runs_on_gpu = false;
 
   AnyModel() = default;
 
   /// Checks the model's parameters, if it has `validate()`.
   template <IonizationModel<T> Model>
-  AnyModel(Model original) {
+  AnyModel(Model original) : runs_on_gpu(GpuModel<Model>) {
     validate_if_possible(original);
     const auto model = std::make_shared<const Model>(std::move(original));
     const auto for_snapshot = [model](Snapshot<T>& snapshot) -> const Model& {

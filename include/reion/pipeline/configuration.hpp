@@ -34,8 +34,10 @@ struct Configuration {
   /// The same configuration with every default written out.
   Json resolved;
 
-  /// An unknown key is an error that suggests the nearest known one.
-  explicit Configuration(const Json& json, const Registry& registry = Registry::built_in());
+  /// An unknown key is an error that suggests the nearest known one. The cosmology of `like`, if
+  /// any, takes the place of the JSON's, and saves making its tables again.
+  explicit Configuration(const Json& json, const Registry& registry = Registry::built_in(),
+                         const Configuration* like = nullptr);
 
   [[nodiscard]] CoevalOptions coeval_options() const {
     return {.redshift = redshift,

@@ -53,6 +53,13 @@ template <Real T>
                                         const InitialConditions<T>& initial,
                                         const CoevalOptions& options, Workspace& workspace);
 
+/// The same without the density, for a snapshot that several models share. A reionization-time
+/// model takes it as given.
+template <Real T>
+[[nodiscard]] Coeval<T> ionize_snapshot(const ModelOf<T>& model, Snapshot<T>& snapshot,
+                                        const CoevalOptions& options,
+                                        std::optional<Velocity<T>> velocity = {});
+
 /// Ionizes the user's own density, which the result takes over.
 template <Real T>
 [[nodiscard]] Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology,

@@ -24,6 +24,9 @@ struct LightconeOptions {
   /// them, including the two around each of z25, z50 and z75, which are therefore unchanged. At the
   /// rest it ionizes only the planes that are kept, and the history is interpolated.
   bool whole_boxes = false;
+  /// Gives a reionization-time model the density lightcone as one periodic box, as Solt et al. do,
+  /// in place of the box at its own redshift. The history stays that box's.
+  bool times_from_lightcone = false;
   /// Each of these takes as much memory as the brightness.
   bool keep_neutral_fraction = false;
   bool keep_density = false;

@@ -23,10 +23,12 @@ struct MeanFreePathOptions {
   std::uint64_t seed = 1;
   /// Whether exact rays wrap around the box. If not, they end at its faces.
   bool periodic = true;
+  /// Of exact rays, up to the box's longest side; 0 makes them as wide as a cell's shortest side.
+  Index bins = 0;
 };
 
-/// The distribution of the distance from a point of a region to its edge. Bins are as wide as a
-/// cell's shortest side, and reach the box's longest side. An empty region gives zeros.
+/// The distribution of the distance from a point of a region to its edge. Bins
+/// reach the box's longest side. An empty region gives zeros.
 struct BubbleSizes {
   double bin_width_mpc = 0;
   /// The centre of each bin; with `tools21cm`, its lower edge.

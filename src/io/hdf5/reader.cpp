@@ -171,12 +171,27 @@ Field<T> Hdf5Reader::field(const std::string& dataset, Maps maps) const {
   return file_->filled(dataset, make_field<T>(shape));
 }
 
-std::vector<double> Hdf5Reader::vector(const std::string& dataset) const {
+template <class T>
+std::vector<T> Hdf5Reader::vector(const std::string& dataset) const {
   const ArrayHeader stored = header(dataset);
   require(stored.shape.size() == 1, name(), ':', dataset, " has shape ", stored.shape_text(),
           ", but must have 1 dimension");
-  require_memory(dataset, static_cast<double>(stored.shape[0]) * sizeof(double));
-  return file_->filled(dataset, std::vector<double>(stored.shape[0]));
+  require_memory(dataset, static_cast<double>(stored.shape[0]) * sizeof(T));
+  return file_->filled(dataset, std::vector<T>(stored.shape[0]));
+}
+
+std::vector<std::string> Hdf5Reader::texts(const std::string& dataset) const {
+  return file_->with_dataset(dataset, [&](const HighFive::DataSet& stored) {
+    require_memory(dataset, static_cast<double>(stored.getElementCount()) * sizeof(std::string));
+    return stored.getElementCount() == 0 ? std::vector<std::string>()
+                                         : stored.read<std::vector<std::string>>();
+  });
+}
+
+void Hdf5Reader::read_row(const std::string& dataset, Index row, std::span<float> values) const {
+  file_->with_dataset(dataset, [&](const HighFive::DataSet& stored) {
+    select_row(name() + ':' + dataset, stored, row, values.size()).read_raw(values.data());
+  });
 }
 
 ArrayHeader Hdf5Reader::header(const std::string& dataset) const { return file_->header(dataset); }
@@ -225,6 +240,8 @@ std::optional<std::string> Hdf5Reader::text(const std::string& attribute,
   return file_->attribute<std::string>(attribute, owner);
 }
 
+template std::vector<double> Hdf5Reader::vector(const std::string&) const;
+template std::vector<std::uint64_t> Hdf5Reader::vector(const std::string&) const;
 template Field<float> Hdf5Reader::field(const std::string&, Maps) const;
 template Field<double> Hdf5Reader::field(const std::string&, Maps) const;
 

@@ -43,4 +43,16 @@ void require_written(std::string_view name, const HighFive::DataSet& dataset,
           held, " of its ", needed, " bytes");
 }
 
+HighFive::Selection select_row(std::string_view name, const HighFive::DataSet& dataset,
+                               std::int64_t row, std::size_t size) {
+  std::vector<std::size_t> count = dataset.getDimensions();
+  require(!count.empty() && row >= 0 && static_cast<std::size_t>(row) < count[0] &&
+              dataset.getElementCount() == count[0] * size,
+          name, " has no row ", row, " of ", size, " values");
+  std::vector<std::size_t> first(count.size());
+  first[0] = row;
+  count[0] = 1;
+  return dataset.select(first, count);
+}
+
 }  // namespace reion::io

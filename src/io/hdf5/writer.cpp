@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/hdf5/quiet.hpp"
+#include "io/hdf5/storage.hpp"
 #include "reion/core/atomic_file.hpp"
 #include "reion/core/grid.hpp"
 
@@ -21,16 +22,35 @@ class Hdf5Writer::File {
             [&] { file_.emplace(atomic_.temporary().string(), HighFive::File::Truncate); });
   }
 
+  /// Without `values` it only claims the space.
   template <class T>
   void add_array(const std::string& name, const T* values, const std::vector<std::size_t>& shape,
                  const Labels& labels) {
     quietly(context_ + ':' + name, [&] {
       const HighFive::DataSpace space(shape);
-      make_room(space.getElementCount() * sizeof(T) + labels.units.size() + labels.axes.size());
-      HighFive::DataSet dataset = file_->createDataSet<T>(name, space);
-      if (dataset.getElementCount() > 0) dataset.write_raw(values);
+      const std::span all(values, values != nullptr ? space.getElementCount() : 0);
+      std::size_t bytes =
+          space.getElementCount() * sizeof(T) + labels.units.size() + labels.axes.size();
+      if constexpr (std::same_as<T, std::string>) {
+        for (const std::string& text : all) bytes += 2 * (text.size() + sizeof(T));
+      }
+      make_room(bytes);
+      HighFive::DataSetCreateProps properties;
+      properties.add(HighFive::AllocationTime(H5D_ALLOC_TIME_EARLY));
+      HighFive::DataSet dataset = file_->createDataSet<T>(name, space, properties);
+      if constexpr (std::same_as<T, std::string>) {
+        if (!all.empty()) dataset.write(std::vector(all.begin(), all.end()));
+      } else if (!all.empty()) {
+        dataset.write_raw(values);
+      }
       dataset.createAttribute("units", labels.units);
       dataset.createAttribute("axes", labels.axes);
+    });
+  }
+
+  void write_row(const std::string& name, Index row, std::span<const float> values) {
+    quietly(context_ + ':' + name, [&] {
+      select_row(name, file_->getDataSet(name), row, values.size()).write_raw(values.data());
     });
   }
 
@@ -93,6 +113,27 @@ void Hdf5Writer::add_field(const std::string& name, View<const double> field,
 void Hdf5Writer::add_vector(const std::string& name, std::span<const double> values,
                             const Labels& labels) {
   file().add_array(name, values.data(), {values.size()}, labels);
+}
+
+void Hdf5Writer::add_vector(const std::string& name, std::span<const std::uint64_t> values,
+                            const Labels& labels) {
+  file().add_array(name, values.data(), {values.size()}, labels);
+}
+
+void Hdf5Writer::add_vector(const std::string& name, const std::vector<std::string>& values,
+                            const Labels& labels) {
+  file().add_array(name, values.data(), {values.size()}, labels);
+}
+
+void Hdf5Writer::add_rows(const std::string& name, Index rows, const std::vector<Index>& shape,
+                          const Labels& labels) {
+  std::vector<std::size_t> whole{static_cast<std::size_t>(rows)};
+  whole.insert(whole.end(), shape.begin(), shape.end());
+  file().add_array<float>(name, nullptr, whole, labels);
+}
+
+void Hdf5Writer::write_row(const std::string& name, Index row, std::span<const float> values) {
+  file().write_row(name, row, values);
 }
 
 void Hdf5Writer::add_attribute(const std::string& name, const std::string& text) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,12 @@ class Hdf5Reader {
 
   template <Real T>
   [[nodiscard]] Field<T> field(const std::string& dataset, Maps maps = Maps::refused) const;
-  [[nodiscard]] std::vector<double> vector(const std::string& dataset) const;
+  /// As `double` or `std::uint64_t`.
+  template <class T = double>
+  [[nodiscard]] std::vector<T> vector(const std::string& dataset) const;
+  [[nodiscard]] std::vector<std::string> texts(const std::string& dataset) const;
+  /// One entry along the first axis.
+  void read_row(const std::string& dataset, Index row, std::span<float> values) const;
 
   /// Reads no values.
   [[nodiscard]] ArrayHeader header(const std::string& dataset) const;

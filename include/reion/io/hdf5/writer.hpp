@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "reion/core/view.hpp"
 
@@ -35,6 +36,15 @@ class Hdf5Writer {
   void add_field(const std::string& name, View<const float> field, const Labels& labels);
   void add_field(const std::string& name, View<const double> field, const Labels& labels);
   void add_vector(const std::string& name, std::span<const double> values, const Labels& labels);
+  void add_vector(const std::string& name, std::span<const std::uint64_t> values,
+                  const Labels& labels);
+  void add_vector(const std::string& name, const std::vector<std::string>& values,
+                  const Labels& labels);
+
+  /// An array of `rows` rows of this shape, in single precision. `write_row` must fill each.
+  void add_rows(const std::string& name, Index rows, const std::vector<Index>& shape,
+                const Labels& labels);
+  void write_row(const std::string& name, Index row, std::span<const float> values);
 
   /// Attributes of the root. `main_dataset` names the field that `read_field` takes by default.
   void add_attribute(const std::string& name, const std::string& text);
