@@ -1,7 +1,9 @@
-// A layer of your own, which lets a tiny network learn a parabola.
+// A layer of your own, which lets a tiny network learn a parabola, and is saved with it.
 
+#include <filesystem>
 #include <iostream>
 
+#include "reion/nn/model_files.hpp"
 #include "reion/nn/nn.hpp"
 
 namespace nn = reion::nn;
@@ -23,8 +25,22 @@ int main() {
   const nn::Tensor inputs({5, 1}, {-2, -1, 0, 1, 2});
   const nn::Tensor targets({5, 1}, {4, 1, 0, 1, 4});
   const reion::Workspace workspace(1);
-  nn::Model model{nn::mlp({1, 8, 1}, Square{})};
+
+  nn::LayerKinds kinds = nn::LayerKinds::built_in();
+  kinds.add<Square>("Square");
+  const reion::Json architecture = reion::Json::parse(R"({"layers": [
+    {"type": "Linear", "out_features": 8},
+    {"type": "Square"},
+    {"type": "Linear", "out_features": 1}]})");
+  nn::Model model{nn::read_network(architecture, {1}, /*seed=*/1, kinds)};
   nn::train(model, {inputs, targets}, {.epochs = 5000}, workspace);
-  const nn::Tensor square = nn::Predictor(model, workspace).predict(nn::Tensor({1, 1}, {3}));
+
+  nn::save_model("parabola", model, {{"learnt", "x squared"}}, kinds);
+  const nn::SavedModel saved = nn::load_model("parabola", kinds);
+  const nn::Tensor square = nn::Predictor(saved.model, workspace).predict(nn::Tensor({1, 1}, {3}));
+
   std::cout << "three squared: " << square[0] << '\n';
+  for (const char* made : {"parabola/model.json", "parabola/weights.safetensors", "parabola"}) {
+    std::filesystem::remove(made);
+  }
 }

@@ -28,8 +28,9 @@ void Arguments::optional(const std::string& key, Size2d& value) {
     const Json& json = given_->at(key);
     require(!json.is_array() || json.size() == 1 || json.size() == 2, key, " has ", json.size(),
             " entries, but must be one number or a pair");
-    value = json.is_array() ? Size2d(whole_number(key, json.front()), whole_number(key, json.back()))
-                            : Size2d(whole_number(key, json));
+    value = json.is_array()
+                ? Size2d(whole_number(key, json.front()), whole_number(key, json.back()))
+                : Size2d(whole_number(key, json));
   }
   (*resolved_)[key] =
       value.height == value.width ? Json(value.height) : Json::array({value.height, value.width});

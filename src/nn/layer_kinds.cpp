@@ -45,7 +45,8 @@ void convolution(Conv2d& layer, Arguments& arguments) {
   arguments.required("kernel_size", layer.kernel_size);
   arguments.optional("stride", layer.stride);
   arguments.optional("dilation", layer.dilation);
-  if (const Json* padding = arguments.given("padding"); padding != nullptr && padding->is_string()) {
+  if (const Json* padding = arguments.given("padding");
+      padding != nullptr && padding->is_string()) {
     layer.padding = named_padding(*padding, layer);
   } else {
     arguments.optional("padding", layer.padding);

@@ -1,6 +1,6 @@
 /// Two files cannot be replaced at once. So the weights go first and carry a copy of the
-/// description, and both files carry the checksum of that pair. A `model.json` with another checksum
-/// is left over from an older model, and the copy takes its place.
+/// description, and both files carry the checksum of that pair. A `model.json` with another
+/// checksum is left over from an older model, and the copy takes its place.
 
 #include "reion/nn/model_files.hpp"
 

@@ -62,7 +62,8 @@ void set_weights(Network& network, const TensorFile& weights) {
 }
 
 void save_weights(const Network& network, const std::filesystem::path& path) {
-  write_safetensors(path, naming("cannot write " + path.string(), [&] { return weights_of(network); }));
+  write_safetensors(path,
+                    naming("cannot write " + path.string(), [&] { return weights_of(network); }));
 }
 
 void load_weights(Network& network, const std::filesystem::path& path) {

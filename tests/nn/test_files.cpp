@@ -30,8 +30,8 @@ Model small_model(std::uint64_t seed) {
                    Flatten{},
                    Linear{.in_features = 6, .out_features = 2}},
                   seed);
-  return standardised_model(std::move(network), {random_tensor({5, 2, 4, 5}, seed),
-                                                 random_tensor({5, 2}, seed + 100)});
+  return standardised_model(std::move(network),
+                            {random_tensor({5, 2, 4, 5}, seed), random_tensor({5, 2}, seed + 100)});
 }
 
 bool same(const Model& a, const Model& b) {
@@ -81,8 +81,9 @@ TEST_CASE("safetensors files round-trip, and have the format's bytes") {
         with_header(R"({"x":{"data_offsets":[0,4],"dtype":"F32","shape":[1]}}  )", 4));
   CHECK_THROWS_WITH(write_safetensors(folder / "b", {.metadata = {{"a", "\xFF"}}}),
                     ContainsSubstring("UTF-8"));
-  CHECK_THROWS_WITH(write_safetensors(folder / "b", {.metadata = {{"a", std::string(1 << 20, 'a')}}}),
-                    ContainsSubstring("1 MB"));
+  CHECK_THROWS_WITH(
+      write_safetensors(folder / "b", {.metadata = {{"a", std::string(1 << 20, 'a')}}}),
+      ContainsSubstring("1 MB"));
   CHECK(folder.entries() == 1);
 }
 
@@ -202,7 +203,8 @@ TEST_CASE("a model's description can be edited, and its weights replaced") {
     return load_model(folder.write("model.json", json.dump()));
   };
   const auto refused = [&](const char* assignment, const char* cause) {
-    CHECK_THROWS_WITH(edited(assignment), ContainsSubstring("model.json") && ContainsSubstring(cause));
+    CHECK_THROWS_WITH(edited(assignment),
+                      ContainsSubstring("model.json") && ContainsSubstring(cause));
   };
   refused("format_version=2", "newer reion");
   refused("output_scalling=1", "did you mean \"output_scaling\"");

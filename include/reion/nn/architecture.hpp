@@ -25,7 +25,10 @@ class Arguments {
  public:
   /// `given` is null when a layer is being written.
   Arguments(const Json& given, Json& resolved, const Extents& input_shape)
-      : section_(given, resolved), given_(&given), resolved_(&resolved), input_shape_(input_shape) {}
+      : section_(given, resolved),
+        given_(&given),
+        resolved_(&resolved),
+        input_shape_(input_shape) {}
 
   /// An argument that may be left out: a `bool`, `double`, `std::string`, or a whole number that
   /// is not negative.
@@ -76,20 +79,20 @@ class LayerKinds {
   /// the C++ type must both be new.
   template <Layer L, std::invocable<L&, Arguments&> List>
     requires std::default_initializable<L>
-  void add(std::string type, List list) {
+  void add(const std::string& type, List list) {
     const auto holds = [](const AnyLayer& layer) { return layer.as<L>() != nullptr; };
     const auto visit = [list](const AnyLayer& start, Arguments& arguments, std::string name) {
       L layer = *start.as<L>();
       list(layer, arguments);
       return AnyLayer(std::move(layer), std::move(name));
     };
-    add({.type = std::move(type), .defaults = L{}, .holds = holds, .visit = visit});
+    add({.type = type, .defaults = L{}, .holds = holds, .visit = visit});
   }
 
   /// For a layer without arguments.
   template <Layer L>
-  void add(std::string type) {
-    add<L>(std::move(type), [](L& /*layer*/, Arguments& /*arguments*/) {});
+  void add(const std::string& type) {
+    add<L>(type, [](L& /*layer*/, Arguments& /*arguments*/) {});
   }
 
   /// One entry of "layers". A `Linear` without `out_features` takes `outputs`, if that is given.

@@ -85,6 +85,9 @@ CASES: dict[str, tuple[tuple[int, ...], list[Layer]]] = {
         layer("AdaptiveMaxPool2d", output_size=2), layer("AdaptiveAvgPool2d", output_size=1),
         FLATTEN, linear(5, 2),
     ]),
+    "one_channel": ((1, 6, 7), [
+        conv(1, 8, 3, padding=1), layer("Tanh"), conv(8, 1, 3, padding=1),
+    ]),
     "mlp": ((5,), [
         linear(5, 19), layer("ELU"), linear(19, 12), layer("ELU"), linear(12, 7),
     ]),
