@@ -107,7 +107,6 @@ def build(layers: list[Layer]) -> torch.nn.Module:
     return torch.nn.Sequential(modules)
 
 
-@torch.no_grad()
 def disturb_batch_norm(network: torch.nn.Module) -> None:
     """Every other scale is negative, which turns a later maximum into a minimum, and one is 0."""
     for module in network.modules():
@@ -116,10 +115,10 @@ def disturb_batch_norm(network: torch.nn.Module) -> None:
         module.running_mean.uniform_(-0.3, 0.3)
         module.running_var.uniform_(0.2, 1.5)
         if module.affine:
-            module.weight.uniform_(0.5, 1.5)[1::2] *= -1
-            module.bias.uniform_(-0.5, 0.5)
+            module.weight.data.uniform_(0.5, 1.5)[1::2] *= -1
+            module.bias.data.uniform_(-0.5, 0.5)
             if module.num_features > 4:
-                module.weight[4] = 0
+                module.weight.data[4] = 0
 
 
 def under(prefix: str, tensors: Tensors) -> Tensors:
