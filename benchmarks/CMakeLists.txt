@@ -1,4 +1,11 @@
 find_package(FFTW REQUIRED)
 
 reion_program(reion_bench SOURCES main.cpp *_cases.cpp LIBRARIES reion::reion FFTW::Float)
+if(REION_NN)
+  reion_sources(reion_bench networks.cpp)
+  target_link_libraries(reion_bench PRIVATE reion::nn)
+  target_compile_definitions(reion_bench PRIVATE REION_BENCHMARKS="${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
+target_compile_definitions(reion_bench PRIVATE REION_WITH_NN=$<BOOL:${REION_NN}>)
+
 reion_program(reion_bench_gpu SOURCES gpu.cpp LIBRARIES reion::reion)

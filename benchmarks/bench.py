@@ -11,13 +11,13 @@ from catalogue import HALO_CASES, PEERS, Job, select_jobs
 from halos import Halos, provide_halos
 from measure import PeerTiming, Timing, list_cases, time_peer, time_reion
 from processes import RunError
-from report import Row
+from report import ResultsFile, Row
 
 
 class Results:
     """What has been measured so far. A failure is recorded, and the run goes on."""
 
-    def __init__(self, cases: list[str], halos: Halos, output: Path | None) -> None:
+    def __init__(self, cases: list[str], halos: Halos, output: ResultsFile | None) -> None:
         self.cases = cases
         self.halos = halos
         self.output = output
@@ -38,7 +38,8 @@ class Results:
         self.save()
 
     def add_job(self, job: Job, threads: int) -> None:
-        label = f"{job.peer.name} at {job.cells}^3 on {threads} thread(s)"
+        subject = f"at {job.cells}^3" if job.cells else ", ".join(job.cases)
+        label = f"{job.peer.name} {subject} on {threads} thread(s)"
         print(label, file=sys.stderr)
         try:
             for case, timing in time_peer(job, threads, self.halos).items():
@@ -55,7 +56,7 @@ class Results:
 
     def save(self) -> None:
         if self.output:
-            report.save(self.rows(), self.output)
+            self.output.save(self.rows())
 
     def rows(self) -> list[Row]:
         rows = []
@@ -72,6 +73,7 @@ class Results:
                     peer_peak_mb=theirs.peak_mb,
                     peer_extrapolated=theirs.extrapolated,
                     peer_mean_x_hi=theirs.mean_x_hi,
+                    peer_variant=theirs.variant,
                 )
                 for peer, theirs in self.theirs.get((case, threads), {}).items()
             ] or [alone]
@@ -99,7 +101,10 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument(
-        "--output", type=Path, metavar="FILE", help="keep the JSON here as results arrive"
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="keep the JSON here as results arrive, with the rows that this run does not measure",
     )
     return parser
 
@@ -115,11 +120,16 @@ def main(arguments: list[str]) -> int:
         parser.error(f"unknown case {', '.join(unknown)}; choose from {', '.join(known)}")
     if options.output and (options.output.is_dir() or not options.output.parent.is_dir()):
         parser.error(f"--output {options.output} must name a file in a folder that exists")
+    try:
+        output = ResultsFile(options.output) if options.output else None
+    except ValueError as error:
+        parser.error(f"--output {error}")
 
-    cases = options.cases or known
+    wanted = options.cases or known
+    cases = [case for case in wanted if not known[case]]
     jobs = select_jobs(cases, options.peer or (list(PEERS) if options.peers else []))
     with tempfile.TemporaryDirectory() as scratch:
-        results = Results(cases, provide_halos(Path(scratch)), options.output)
+        results = Results(cases, provide_halos(Path(scratch)), output)
         for threads in options.threads:
             for job in jobs:
                 results.add_job(job, threads)
@@ -127,6 +137,9 @@ def main(arguments: list[str]) -> int:
                 results.add_case(case, threads)
 
     print((report.as_json if options.json else report.as_markdown)(results.rows()))
+    for case in wanted:
+        if known[case]:
+            print(f"not measured: {case}, as {known[case]}", file=sys.stderr)
     for failure in results.failures:
         print(f"error: {failure}", file=sys.stderr)
     return 1 if results.failures else 0

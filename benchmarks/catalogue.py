@@ -1,6 +1,8 @@
 """Which peers there are, and which cases each one times."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -10,6 +12,8 @@ class Peer:
     name: str
     environment: str | None  # `peers/ENVIRONMENT.yml`, or None for the project's own
     note: str
+    variables: dict[str, str] = field(default_factory=dict)  # Set before its process starts.
+    variants: tuple[str, ...] = ()  # Each is timed in its own process, and the quickest counts.
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Job:
     """Cases that one process of a peer times together, because they share work."""
 
     peer: Peer
-    cells: int
+    cells: int | None  # Per side, if the cases have a grid.
     cases: tuple[str, ...]
 
 
@@ -32,11 +36,25 @@ BEORN = Peer("beorn", "beorn", "BEoRN 2.1.2, only its painting of bubbles and th
 ZREION = Peer(
     "zreion_numpy", None, "our NumPy stand-in for zreion (not on PyPI), always on one thread"
 )
+PYTORCH_DEFAULT = Peer(
+    "pytorch_default", "pytorch", "PyTorch 2.13 as it comes, always eager and in single precision"
+)
+PYTORCH_TUNED = Peer(
+    "pytorch_tuned",
+    "pytorch",
+    "PyTorch 2.13 with channels last, memory kept by malloc, activations in place, fused Adam, "
+    "inference mode, and autocast for bf16",
+    variables={"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"},
+    variants=("eager", "compile"),
+)
 
 LIGHTCONES = ("lightcone_cv", "lightcone_mi", "lightcone_fs")
 STAGES = ("initial_conditions", "ionize_cv", "ionize_mi", "ionize_fs")
 # The cases that read the halo catalogue, and their cells per side.
 HALO_CASES = {"transfer": 128, "transfer_256": 256}
+NETWORK_CASES = tuple(json.loads(Path(__file__).with_name("network_cases.json").read_text()))
+# pytorch_default has no bf16, so one measurement stands beside both of these.
+CNN_TRAINING = ("cnn_train", "cnn_train_bf16")
 
 # Quickest first. reion runs once, after a case's first job, so it sits between the two versions.
 JOBS = (
@@ -49,6 +67,14 @@ JOBS = (
     Job(SENSE, 256, ("sensitivity",)),
     *(Job(TOOLS21CM, 256, (case, f"{case}_tools21cm")) for case in ("rays_small", "rays_large")),
     Job(TOOLS21CM, 256, ("spherical_average",)),
+    *(
+        Job(peer, None, (case,))
+        for case in NETWORK_CASES
+        if case not in CNN_TRAINING
+        for peer in (PYTORCH_DEFAULT, PYTORCH_TUNED)
+    ),
+    Job(PYTORCH_DEFAULT, None, CNN_TRAINING),
+    *(Job(PYTORCH_TUNED, None, (case,)) for case in CNN_TRAINING),
     *(Job(BEORN, cells, (case,)) for case, cells in HALO_CASES.items()),
     *(
         Job(peer, cells, tuple(f"{case}_{cells}" for case in LIGHTCONES))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "reion/core/atomic_file.hpp"
 #include "reion/ionization/excursion_set.hpp"

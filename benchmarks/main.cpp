@@ -1,4 +1,5 @@
 /// Times one benchmark case, for bench.py: `reion_bench NAME --threads N`, or `reion_bench --list`.
+/// The list has a line for each case: its name, then any reason why it cannot run here.
 
 #include <algorithm>
 #include <fstream>
@@ -16,6 +17,9 @@ Cases cases() {
   for (const auto add : {add_simulation_cases, add_transfer_cases, add_spectrum_cases,
                          add_bubble_cases, add_telescope_cases})
     add(all);
+#if REION_WITH_NN
+  add_network_cases(all);
+#endif
   return all;
 }
 
@@ -30,9 +34,11 @@ Index peak_mb() {
   return 0;
 }
 
-/// Repeats `work` at least twice and for about three seconds.
+/// Repeats `work` at least twice.
 void report(const Work& work) {
-  const std::vector<double> seconds = time_calls(work, 2, 3);
+  const auto* own = std::get_if<SelfTimed>(&work);
+  const std::vector<double> seconds =
+      own != nullptr ? own->run() : time_calls(std::get<0>(work), 2, case_seconds);
   std::cout << R"({"seconds": )" << std::ranges::min(seconds) << R"(, "first_seconds": )"
             << seconds.front() << R"(, "peak_mb": )" << peak_mb() << "}\n";
 }
@@ -42,13 +48,14 @@ void report(const Work& work) {
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments == std::vector<std::string>{"--list"}) {
-    for (const auto& entry : cases()) std::cout << entry.first << '\n';
+    for (const Case& entry : cases()) std::cout << entry.name << ' ' << entry.obstacle << '\n';
     return 0;
   }
   require(arguments.size() == 3 && arguments[1] == "--threads",
           "usage: reion_bench NAME --threads N, or reion_bench --list");
-  for (const auto& [name, setup] : cases()) {
+  for (const auto& [name, setup, obstacle] : cases()) {
     if (name != arguments[0]) continue;
+    require(obstacle.empty(), "cannot run ", name, ": ", obstacle);
     Workspace workspace(std::stoi(arguments[2]));
     const Work work = setup(workspace);
     // So that the first call pays for its own scratch memory, as a user's does.

@@ -31,14 +31,17 @@ class PeerTiming:
     peak_mb: float
     extrapolated: bool
     mean_x_hi: float | None
+    variant: str | None
 
 
 def reion_bench() -> Path:
     return Path(os.environ.get("REION_BENCH", CHECKOUT / "build" / "bin" / "reion_bench"))
 
 
-def list_cases() -> list[str]:
-    return run(reion_bench(), "--list", capture=True).split()
+def list_cases() -> dict[str, str]:
+    """Each case, with the reason why this machine cannot run it, or else an empty string."""
+    lines = run(reion_bench(), "--list", capture=True).splitlines()
+    return {case: obstacle for case, _, obstacle in (line.partition(" ") for line in lines)}
 
 
 def time_reion(case: str, threads: int, halos: Halos) -> Timing:
@@ -53,15 +56,24 @@ def time_reion(case: str, threads: int, halos: Halos) -> Timing:
 
 
 def time_peer(job: Job, threads: int, halos: Halos) -> dict[str, PeerTiming]:
+    """Each case's timing in the peer's quickest variant."""
+    runs = [time_variant(job, variant, threads, halos) for variant in job.peer.variants or (None,)]
+    return {case: min((r[case] for r in runs), key=lambda t: t.seconds) for case in job.cases}
+
+
+def time_variant(
+    job: Job, variant: str | None, threads: int, halos: Halos
+) -> dict[str, PeerTiming]:
     python, script = python_of(job.peer.environment), RECIPES / f"time_{job.peer.name}.py"
     env = private_home() | halos.variables() | dict.fromkeys(THREAD_VARIABLES, str(threads))
     with tempfile.TemporaryDirectory() as scratch:
         # A file, because the peers' C code prints to standard output.
         output = Path(scratch) / "timings.json"
-        options = (f"--cells={job.cells}", f"--threads={threads}", f"--output={output}")
-        run(python, script, *job.cases, *options, env=env)
+        values = {"cells": job.cells, "variant": variant, "threads": threads, "output": output}
+        options = (f"--{key}={value}" for key, value in values.items() if value is not None)
+        run(python, script, *job.cases, *options, env=env | job.peer.variables)
         try:
             result = json.loads(output.read_text())
-            return {case: PeerTiming(**result[case]) for case in job.cases}
+            return {case: PeerTiming(**result[case], variant=variant) for case in job.cases}
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise RunError(f"{script.name} left no valid timings: {error!r}") from error

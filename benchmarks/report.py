@@ -4,9 +4,12 @@ import json
 import platform
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from catalogue import PEERS
 from halos import NOTES
+
+Record = dict[str, Any]  # A row in JSON, with its processor.
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Row:
     peer_peak_mb: float | None = None
     peer_extrapolated: bool | None = None
     peer_mean_x_hi: float | None = None
+    peer_variant: str | None = None  # The quickest, if the peer has several.
 
 
 def processor_name() -> str:
@@ -36,16 +40,39 @@ def processor_name() -> str:
         return platform.processor() or platform.machine()
 
 
-def as_json(rows: list[Row]) -> str:
+def as_records(rows: list[Row]) -> list[Record]:
     processor = processor_name()
-    return json.dumps([{**asdict(row), "processor": processor} for row in rows], indent=2)
+    return [{**asdict(row), "processor": processor} for row in rows]
 
 
-def save(rows: list[Row], path: Path) -> None:
-    """Replace the file in one step, so that it is valid whenever the run is killed."""
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(as_json(rows) + "\n")
-    partial.replace(path)
+def as_json(rows: list[Row]) -> str:
+    return json.dumps(as_records(rows), indent=2)
+
+
+def grouped(records: list[Record]) -> dict[tuple[str, int], list[Record]]:
+    groups: dict[tuple[str, int], list[Record]] = {}
+    for record in records:
+        groups.setdefault((record["name"], record["threads"]), []).append(record)
+    return groups
+
+
+class ResultsFile:
+    """New rows replace all those of their case and thread count. The file keeps its others."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self.earlier = grouped(json.loads((path.exists() and path.read_text()) or "[]"))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ValueError(f"{path} exists, but holds no list of results: {error!r}") from error
+
+    def save(self, rows: list[Row]) -> None:
+        """Replace the file in one step, so that it is valid whenever the run is killed."""
+        groups = self.earlier | grouped(as_records(rows))
+        records = [record for group in groups.values() for record in group]
+        partial = self.path.with_name(f"{self.path.name}.partial")
+        partial.write_text(json.dumps(records, indent=2) + "\n")
+        partial.replace(self.path)
 
 
 def rounded(value: float) -> str:
@@ -70,6 +97,18 @@ def table_cells(row: Row) -> dict[str, str]:
     return cells
 
 
+def peer_note(peer: str, rows: list[Row]) -> str:
+    """What the peer is, and where each of its variants was the quickest."""
+    wins: dict[tuple[int, str], list[str]] = {}
+    for row in rows:
+        if row.peer == peer and row.peer_variant:
+            wins.setdefault((row.threads, row.peer_variant), []).append(row.name)
+    return f"- `{peer}`: {PEERS[peer].note}." + "".join(
+        f" On {threads} thread(s), {variant} won {', '.join(cases)}."
+        for (threads, variant), cases in sorted(wins.items())
+    )
+
+
 def as_markdown(rows: list[Row]) -> str:
     body = [table_cells(row) for row in rows]
     headings = list(dict.fromkeys(heading for cells in body for heading in cells))
@@ -81,7 +120,7 @@ def as_markdown(rows: list[Row]) -> str:
     ]
     lines += ["", f"- Processor: {processor_name()}."]
     peers = dict.fromkeys(row.peer for row in rows if row.peer)
-    lines += [f"- `{peer}`: {PEERS[peer].note}." for peer in peers]
+    lines += [peer_note(peer, rows) for peer in peers]
     catalogues = dict.fromkeys(row.halos for row in rows if row.halos)
     lines += [f"- Halos ({kind}): {NOTES[kind]}." for kind in catalogues]
     if any(row.peer_extrapolated for row in rows):

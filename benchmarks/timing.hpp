@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <functional>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "reion/core/field.hpp"
@@ -19,17 +19,34 @@ inline void density_from_seed(const Box& box, View<float> density, Workspace& wo
   perturb(InitialConditions<float>(Cosmology{}, box, 1, workspace), redshift, density, workspace);
 }
 
+/// The seconds between one `lap` and the next, starting from its construction.
+class Stopwatch {
+ public:
+  void lap() {
+    const Clock::time_point now = Clock::now();
+    seconds_.push_back(std::chrono::duration<double>(now - std::exchange(last_, now)).count());
+    total_seconds_ += seconds_.back();
+  }
+
+  [[nodiscard]] bool has(std::size_t laps, double total_seconds) const {
+    return seconds_.size() >= laps && total_seconds_ >= total_seconds;
+  }
+  [[nodiscard]] const std::vector<double>& seconds() const { return seconds_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::vector<double> seconds_;
+  double total_seconds_ = 0;
+  Clock::time_point last_ = Clock::now();
+};
+
 /// The seconds of each call, for at least `calls` calls and `total_seconds` in all.
 inline std::vector<double> time_calls(const std::function<void()>& work, std::size_t calls,
                                       double total_seconds) {
-  std::vector<double> seconds;
-  while (seconds.size() < calls || std::reduce(seconds.begin(), seconds.end()) < total_seconds) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    seconds.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return seconds;
+  Stopwatch watch;
+  for (; !watch.has(calls, total_seconds); watch.lap()) work();
+  return watch.seconds();
 }
 
 }  // namespace reion::bench

@@ -17,12 +17,13 @@ T = TypeVar("T")
 
 @dataclass
 class Request:
-    """The cases to time, all on one cubic grid."""
+    """The cases to time, all on one cubic grid if they have any."""
 
     cases: list[str]
     cells: int
     threads: int
     output: Path | None
+    variant: str | None = None
 
     @property
     def length_mpc(self) -> float:
@@ -43,6 +44,7 @@ def parse_request() -> Request:
     parser.add_argument("cases", nargs="+", metavar="CASE")
     parser.add_argument("--cells", type=int, default=256)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--variant", help="for a peer that can run in several ways")
     parser.add_argument("--output", type=Path, help="JSON file (default: standard output)")
     return Request(**vars(parser.parse_args()))
 
@@ -58,6 +60,18 @@ def timed(label: str, work: Callable[..., T], *args: object) -> tuple[T, float]:
 
 def best_seconds(label: str, work: Callable[[], object], repeats: int = 5) -> float:
     return min(timed(label, work)[1] for _ in range(repeats))
+
+
+def best_warm_seconds(label: str, work: Callable[[], object], total_seconds: float = 2) -> float:
+    """After one call to warm up, the best of at least two calls and `total_seconds` in all."""
+    timed(f"{label}, warming up", work)
+    seconds: list[float] = []
+    while len(seconds) < 2 or sum(seconds) < total_seconds:
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    print(f"  {label}, best of {len(seconds)}: {min(seconds):.3f} s", file=sys.stderr, flush=True)
+    return min(seconds)
 
 
 def answer(request: Request, timings: dict[str, Timing]) -> None:

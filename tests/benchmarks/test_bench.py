@@ -15,6 +15,7 @@ FAKE_REION = """
 import json, os, sys
 if sys.argv[1] == "--list":
     print("power", "zreion", "lightcone_cv", "transfer", "crashes", "babbles", sep="\\n")
+    print("cnn_train ", "cnn_train_bf16 this processor has no bf16", "mlp_epoch ", sep="\\n")
 elif sys.argv[1] == "crashes":
     sys.exit(3)
 elif sys.argv[1] == "babbles":
@@ -40,10 +41,21 @@ from protocol import Timing, answer, parse_request
 answer(parse_request(), {"transfer": Timing(os.path.getsize(os.environ["REION_BENCH_HALOS"]))})
 """
 
+# Compiling wins on one thread only. The tuned allocator halves the time.
+FAKE_PYTORCH = """
+import os
+from protocol import Timing, answer, parse_request
+request = parse_request()
+assert "cnn_train_bf16" not in request.cases
+seconds = {None: 40, "eager": 24 / request.threads, "compile": 16}[request.variant]
+seconds /= 2 if os.environ.get("MALLOC_MMAP_MAX_") == "0" else 1
+answer(request, dict.fromkeys(request.cases, Timing(seconds)))
+"""
+
 
 @pytest.fixture(autouse=True)
 def fakes(tmp_path, monkeypatch):
-    """21cmfast, its coarse variant and beorn work; every other peer's installation fails."""
+    """21cmfast, its coarse variant, beorn and pytorch work; no other peer can be installed."""
     program = tmp_path / "reion_bench"
     program.write_text(f"#!{sys.executable}{FAKE_REION}")
     program.chmod(0o755)
@@ -51,7 +63,7 @@ def fakes(tmp_path, monkeypatch):
     monkeypatch.setenv("REION_CONDA", "false")
     monkeypatch.setenv("PYTHONPATH", str(environments.RECIPES))
 
-    for name in ("21cmfast", "beorn"):
+    for name in ("21cmfast", "beorn", "pytorch"):
         prefix = tmp_path / name
         (prefix / "bin").mkdir(parents=True)
         (prefix / "bin" / "python").symlink_to(sys.executable)
@@ -59,6 +71,9 @@ def fakes(tmp_path, monkeypatch):
     (tmp_path / "time_beorn.py").write_text(FAKE_BEORN)
     for peer in ("21cmfast", "21cmfast_coarse"):
         (tmp_path / f"time_{peer}.py").write_text(FAKE_PEER)
+    for peer in ("pytorch_default", "pytorch_tuned"):
+        (tmp_path / f"time_{peer}.py").write_text(FAKE_PYTORCH)
+    monkeypatch.delenv("MALLOC_MMAP_MAX_", raising=False)
     monkeypatch.setattr(environments, "INSTALLED", tmp_path)
     monkeypatch.setattr(measure, "RECIPES", tmp_path)
     environments.python_of.cache_clear()
@@ -120,6 +135,52 @@ def test_a_failed_case_loses_no_other_row(case, cause, capfd):
     out, err = capfd.readouterr()
     assert [row["name"] for row in json.loads(out)] == ["power"]
     assert cause in err
+
+
+def test_the_quickest_variant_counts_and_is_named(tmp_path, capfd):
+    output = tmp_path / "results.json"
+    assert bench.main(["mlp_epoch", "--peers", "--threads", "1,2", "--output", str(output)]) == 0
+    rows = json.loads(output.read_text())
+    assert [(row["peer"], row["peer_seconds"], row["peer_variant"]) for row in rows] == [
+        ("pytorch_default", 40, None),
+        ("pytorch_tuned", 8, "compile"),
+        ("pytorch_default", 40, None),
+        ("pytorch_tuned", 6, "eager"),
+    ]
+    note = "On 1 thread(s), compile won mlp_epoch. On 2 thread(s), eager won mlp_epoch."
+    assert note in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("others", [[], ["cnn_train"]])
+def test_a_case_that_the_processor_cannot_run_is_no_failure(others, capfd):
+    assert bench.main(["cnn_train_bf16", *others, "--peers", "--json"]) == 0
+    out, err = capfd.readouterr()
+    assert [row["name"] for row in json.loads(out)] == 2 * others
+    assert "not measured: cnn_train_bf16, as this processor has no bf16" in err
+
+
+def test_output_keeps_the_rows_that_a_run_does_not_measure(tmp_path):
+    keys = [("power", 1), ("power", 1), ("power", 2), ("crashes", 1), ("cnn_train_bf16", 1)]
+    earlier = [{"name": name, "threads": n, "processor": "another"} for name, n in keys]
+    output = tmp_path / "results.json"
+    output.write_text(json.dumps(earlier))
+    assert bench.main(["zreion", "power", "crashes", "cnn_train_bf16", f"--output={output}"]) == 1
+    power, *kept, zreion = json.loads(output.read_text())
+    assert kept == earlier[2:]
+    assert [(row["name"], row["seconds"]) for row in (power, zreion)] == [
+        ("power", 2),
+        ("zreion", 2),
+    ]
+
+
+@pytest.mark.parametrize("text", ["notes", '{"device": "H100"}', '[{"name": "power"}]', "3"])
+def test_output_never_overwrites_another_kind_of_file(text, tmp_path, capfd):
+    output = tmp_path / "results.json"
+    output.write_text(text)
+    with pytest.raises(SystemExit, match="2"):
+        bench.main(["power", "--output", str(output)])
+    assert "holds no list of results" in capfd.readouterr().err
+    assert output.read_text() == text
 
 
 def test_an_interrupted_run_keeps_its_results(tmp_path, monkeypatch):

@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 import halos
+import protocol
 import stages
 import time_beorn
-from catalogue import JOBS, TOOLS21CM
+from catalogue import JOBS, NETWORK_CASES, PYTORCH_DEFAULT, PYTORCH_TUNED, TOOLS21CM
 from protocol import Request
 from time_zreion_numpy import reionization_redshift
 
@@ -53,6 +54,34 @@ def test_tools21cm_times_every_case_and_casts_each_set_of_rays_once(monkeypatch)
     assert list(timings) == cases
     assert timings["rays_large"] == timings["rays_large_tools21cm"]
     assert [call.kwargs["iterations"] for call in peer.mfp.call_args_list] == [10**7] * 2
+
+
+@pytest.mark.parametrize(
+    ("durations", "best"), [([0.5, 4, 3], 3), ([9, 0.75, 0.5, 0.25, 0.5], 0.25)]
+)
+def test_a_warm_time_leaves_out_the_first_call(durations, best, monkeypatch):
+    left, spent = list(durations), []
+    monkeypatch.setattr(protocol, "time", Mock(perf_counter=lambda: sum(spent)))
+    assert protocol.best_warm_seconds("work", lambda: spent.append(left.pop(0))) == best
+    assert not left
+
+
+@pytest.mark.parametrize("peer", [PYTORCH_DEFAULT, PYTORCH_TUNED], ids=lambda peer: peer.name)
+def test_pytorch_measures_one_thing_in_each_process_and_covers_every_case(peer, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", Mock())
+    script = importlib.import_module("torch_cases")
+    time_case = Mock(return_value=1.0)
+    monkeypatch.setattr(script, "time_case", time_case)
+    tuned = peer is PYTORCH_TUNED
+    jobs = [job for job in JOBS if job.peer is peer]
+    timed = [
+        case
+        for job in jobs
+        for case in script.time_cases(Request(list(job.cases), 0, 1, None), tuned=tuned)
+    ]
+    assert sorted(timed) == sorted(NETWORK_CASES)
+    assert time_case.call_count == len(jobs)
+    assert sum(call.args[0].bf16 for call in time_case.call_args_list) == (1 if tuned else 0)
 
 
 def test_stand_in_halos_are_repeatable_clustered_and_inside_the_box():
