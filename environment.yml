@@ -28,6 +28,7 @@ dependencies:
   - python=3.12
   - numpy=2
   - h5py=3
+  - matplotlib-base=3
   - pytest=8
   - clang-22 # Its headers, for clang-tidy.
   - clang-format=22

@@ -13,7 +13,7 @@ endfunction()
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(TRANSFORM examples REPLACE "\\.cpp$" "")
 # These need more than reion::reion, and are added below.
-list(REMOVE_ITEM examples own_gpu_arrays own_layer train_mlp)
+list(REMOVE_ITEM examples make_data_set own_gpu_arrays own_layer train_cnn train_mlp)
 foreach(name ${examples})
   reion_example(${name} reion::reion)
 endforeach()
@@ -27,21 +27,19 @@ add_library(reion_terminal STATIC)
 reion_sources(reion_terminal cli/progress_bar.cpp)
 target_link_libraries(reion_terminal PUBLIC reion_picture fmt::fmt PRIVATE indicators::indicators)
 
-if(REION_HDF5)
+if(TARGET reion_learning)
   reion_program(reion_command
     SOURCES cli/main.cpp cli/options.cpp cli/*puts.cpp cli/report.cpp cli/*_command*.cpp
-    LIBRARIES reion_terminal reion::hdf5 CLI11::CLI11)
+    LIBRARIES reion_terminal reion::learning CLI11::CLI11)
   set_target_properties(reion_command PROPERTIES OUTPUT_NAME reion)
   # The command only parses and prints, so a light optimisation builds sooner and loses nothing.
   target_compile_options(reion_command PRIVATE -O1)
+  add_subdirectory(studies)
 endif()
 
 if(REION_NN)
   reion_example(train_mlp reion::nn)
+  reion_example(train_cnn reion::nn)
   reion_example(own_layer reion::nn)
   reion_program(reion_demo SOURCES demo/*.cpp LIBRARIES reion_terminal reion::nn)
-  if(REION_HDF5)
-    # Building the command builds every library.
-    add_dependencies(reion_command reion_nn)
-  endif()
 endif()

@@ -17,7 +17,7 @@ endfunction()
 
 reion_test(test_reion
   SOURCES core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
-          statistics/*.cpp telescope/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp support/*.cpp
+          statistics/*.cpp telescope/*.cpp inference/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp support/*.cpp
   LIBRARIES reion::reion hwy::hwy OpenMP::OpenMP_CXX)
 
 if(REION_CUDA)
@@ -27,7 +27,7 @@ if(REION_CUDA)
 endif()
 
 if(REION_HDF5)
-  reion_test(test_hdf5 SOURCES io/hdf5/*.cpp LIBRARIES reion::hdf5 HighFive::Include HDF5::HDF5)
+  reion_test(test_hdf5 SOURCES io/hdf5/*.cpp datasets/*.cpp LIBRARIES reion::hdf5 HighFive::Include HDF5::HDF5)
 endif()
 
 if(TARGET reion_picture)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/report.hpp"
+#include "reion/nn/layer.hpp"
 #include "reion/signal/redshift_space.hpp"
 #include "reion/statistics/mean_free_path.hpp"
 #include "reion/statistics/power_spectrum.hpp"
@@ -73,12 +74,33 @@ struct DistortArguments : BrightnessArguments, VelocityArguments {
   bool real_space = false;
 };
 
+struct DataSetArguments : ModelArguments {
+  std::string shard = "0/1";
+  std::string import;
+};
+
+struct TrainArguments : ModelArguments {};
+
+struct PredictArguments : FieldArguments {
+  /// The model, unless there is a network, and then the input.
+  std::vector<std::string> paths;
+  std::string network;
+  std::string weights;
+  std::string output;
+  bool observed = false;
+  nn::Precision precision = nn::Precision::fp32;
+};
+
 [[nodiscard]] Report run_simulate(const ModelArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_ionize(const IonizeArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_power(const PowerArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_bubbles(const BubbleArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_distort(const DistortArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_observe(const ObserveArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_dataset(const DataSetArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_train(const TrainArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_predict(const PredictArguments& arguments, Workspace& workspace);
+[[nodiscard]] Json describe_data_set(const std::string& path);
 [[nodiscard]] Report run_info(const std::string& path, Workspace& workspace);
 
 }  // namespace reion::cli

@@ -1,17 +1,23 @@
 #include <fmt/format.h>
 
 #include "cli/inputs.hpp"
+#include "reion/datasets/data_set.hpp"
 
 namespace reion::cli {
 
 Report run_info(const std::string& path, Workspace& workspace) {
-  const io::Description about = io::describe(path);
   Report report;
   const auto add = [&](const std::string& key, const Json& value) {
     report.json[key] = value;
     report.text +=
         fmt::format("{:15} {}\n", key, value.dump(-1, ' ', false, Json::error_handler_t::replace));
   };
+  if (is_data_set(path)) {
+    const Json set = describe_data_set(path);
+    for (const auto& [key, value] : set.items()) add(key, value);
+    return report;
+  }
+  const io::Description about = io::describe(path);
   add("format", about.format);
   if (about.format_version) add("format_version", *about.format_version);
   if (!about.fields.empty()) add("fields", about.fields);

@@ -4,14 +4,18 @@
 
 namespace reion::cli {
 
-Configuration read_configuration(const ModelArguments& arguments, const Json& fallback) {
+Json read_overridden(const ModelArguments& arguments, const Json& fallback) {
   const Json given = arguments.configuration ? read_json(*arguments.configuration) : Json::object();
   Json json = fallback;
   if (given.contains("lightcone")) json.erase("redshift");
   json.merge_patch(given);
   for (const std::string& assignment : arguments.overrides)
     override_configuration(json, assignment);
-  return Configuration(json);
+  return json;
+}
+
+Configuration read_configuration(const ModelArguments& arguments, const Json& fallback) {
+  return Configuration(read_overridden(arguments, fallback));
 }
 
 Input::Input(const FieldArguments& arguments)

@@ -10,6 +10,8 @@
 namespace reion::cli {
 
 /// The configuration, with the overrides applied. Keys that it lacks are taken from `fallback`.
+[[nodiscard]] Json read_overridden(const ModelArguments& arguments,
+                                   const Json& fallback = Json::object());
 [[nodiscard]] Configuration read_configuration(const ModelArguments& arguments,
                                                const Json& fallback = Json::object());
 

@@ -16,7 +16,8 @@ using namespace reion::cli;
 constexpr int bad_input = 2;
 
 int run(int argc, char** argv) {
-  CLI::App app("Simulate reionization, and measure and observe its 21-cm signal.", "reion");
+  CLI::App app("Simulate reionization, measure and observe its 21-cm signal, and learn from it.",
+               "reion");
   app.require_subcommand(1);
   app.set_version_flag("--version", std::string(version()));
   int threads = 0;
@@ -57,7 +58,12 @@ int run(int argc, char** argv) {
                     "cone.h5 -o mock.h5 --picture mock.png", run_observe)}) {
     tabular->add_flag("--csv", csv, "Print the table as CSV and nothing else")->excludes("--json");
   }
-  add_command("info", "Say what a file holds", "cone.h5", run_info);
+  add_command("dataset", "Make many simulations from priors, or carry on making them",
+              "priors.json -o cv --shard 0/8", run_dataset);
+  add_command("train", "Train a network on data sets or arrays", "training.json -o model",
+              run_train);
+  add_command("predict", "Run a trained network", "model cone.h5 -o delta_z.npy", run_predict);
+  add_command("info", "Say what a file or data set holds", "cone.h5", run_info);
 
   try {
     app.parse(argc, argv);
@@ -66,6 +72,7 @@ int run(int argc, char** argv) {
   }
   Workspace workspace = device == "cuda" ? Workspace(Cuda{}) : Workspace(threads);
   const Report report = chosen(workspace);
+  if (report.json.is_null()) return 0;
   if (json) {
     std::cout << report.json.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
   } else {

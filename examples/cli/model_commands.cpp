@@ -71,10 +71,9 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
   Report report;
   const AnyModel<T>& model = configuration.model.in_precision<T>();
   if (model.reionization_redshift && model.density_redshift != configuration.redshift) {
-    const std::string note = fmt::format(
+    report.add_note(fmt::format(
         "the model expects the density at z_mean = {:g}, but was given the one at z = {:g}",
-        model.density_redshift, configuration.redshift);
-    report = {.json = {{"note", note}}, .text = "note: " + note + '\n'};
+        model.density_redshift, configuration.redshift));
   }
   CoevalOptions options = configuration.coeval_options();
   options.brightness = options.gas_temperature = outputs.want_every_product();

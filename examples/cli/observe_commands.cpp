@@ -58,6 +58,7 @@ Report observe(const ObserveArguments& arguments, const Input& input, Workspace&
   const Outputs outputs(arguments, MainArray::brightness, {arguments.field});
   const auto& [telescope, errors, mock] = configuration.telescope;
   io::Brightness<T> seen = read_brightness<T>(arguments.field, input, configuration.cosmology);
+  seen.observed = true;
   seen.redshift_space = input.attribute("redshift_space");
   const bool wants_mock = !arguments.output.empty() || !arguments.picture.empty();
 

@@ -25,10 +25,23 @@ void add_choice(CLI::App& command, const char* name, Enumeration& value,
       ->default_str(names[static_cast<std::size_t>(value)]);
 }
 
-void add_overrides_and_outputs(CLI::App& command, ModelArguments& arguments) {
+void add_overrides(CLI::App& command, ModelArguments& arguments) {
   command.add_option("--set", arguments.overrides, "Override one key; may be repeated")
       ->type_name("dotted.key=value")
       ->allow_extra_args(false);
+}
+
+void add_configuration_and_folder(CLI::App& command, ModelArguments& arguments) {
+  command.add_option("CONFIG", arguments.configuration, "A JSON configuration")->required();
+  add_overrides(command, arguments);
+  command
+      .add_option("-o,--output", arguments.output, "The folder; the same command carries on in it")
+      ->type_name("DIR")
+      ->required();
+}
+
+void add_overrides_and_outputs(CLI::App& command, ModelArguments& arguments) {
+  add_overrides(command, arguments);
   command
       .add_option("-o,--output", arguments.output, ".npy for the main array, .h5 for every product")
       ->type_name("OUT");
@@ -36,22 +49,30 @@ void add_overrides_and_outputs(CLI::App& command, ModelArguments& arguments) {
       ->type_name("PNG");
 }
 
+void add_box(CLI::App& command, FieldArguments& arguments) {
+  add_list(command, "--box-mpc", arguments.box_mpc, "Comoving sides, if the file does not say")
+      ->type_name("L[,L,L]");
+}
+
 CLI::Option* add_field(CLI::App& command, FieldArguments& arguments) {
   CLI::Option* field = command.add_option("FIELD", arguments.field,
                                           "a.npy, a.h5, a.h5:dataset, or another code's file");
-  add_list(command, "--box-mpc", arguments.box_mpc, "Comoving sides, if the file does not say")
-      ->type_name("L[,L,L]");
+  add_box(command, arguments);
   return field;
 }
 
-void add_brightness(CLI::App& command, BrightnessArguments& arguments) {
-  add_field(command, arguments);
+void add_redshifts(CLI::App& command, FieldArguments& arguments) {
   auto* redshift =
       command.add_option("--redshift", arguments.redshift, "Of a box, if the file does not say");
   command
       .add_option("--z-min", arguments.z_min,
                   "Of a lightcone's first slice, if the file does not say")
       ->excludes(redshift);
+}
+
+void add_brightness(CLI::App& command, BrightnessArguments& arguments) {
+  add_field(command, arguments);
+  add_redshifts(command, arguments);
   command.add_option("--config", arguments.configuration, "A JSON configuration")
       ->type_name("CONFIG");
   add_overrides_and_outputs(command, arguments);
@@ -155,8 +176,45 @@ void add_options(CLI::App& command, DistortArguments& arguments) {
                    "The field has no velocity-gradient factor in it");
 }
 
+void add_options(CLI::App& command, DataSetArguments& arguments) {
+  add_configuration_and_folder(command, arguments);
+  command.add_option("--shard", arguments.shard, "Make only part I of N, with I from 0")
+      ->type_name("I/N");
+  command
+      .add_option("--import", arguments.import,
+                  "Another code's fields: a table with a column \"file\", and labels")
+      ->type_name("TABLE");
+}
+
+void add_options(CLI::App& command, TrainArguments& arguments) {
+  add_configuration_and_folder(command, arguments);
+}
+
+void add_options(CLI::App& command, PredictArguments& arguments) {
+  command
+      .add_option("PATHS", arguments.paths,
+                  "[MODEL] INPUT. The input is a .npy batch, a data set, or a raw box or lightcone")
+      ->required()
+      ->expected(1, 2);
+  auto* network = command.add_option("--network", arguments.network, "Layers, in place of a model")
+                      ->type_name("NET.json");
+  command.add_option("--weights", arguments.weights, "Their weights")
+      ->type_name("W.safetensors")
+      ->needs(network);
+  network->needs("--weights");
+  command
+      .add_option("-o,--output", arguments.output,
+                  ".npy for a row of predictions per sample, .h5 with names and intervals")
+      ->type_name("OUT");
+  add_box(command, arguments);
+  add_redshifts(command, arguments);
+  command.add_flag("--observed", arguments.observed,
+                   "The field has been through the telescope already");
+  add_choice(command, "--precision", arguments.precision, {"fp32", "bf16"}, "Of the products");
+}
+
 void add_options(CLI::App& command, std::string& path) {
-  command.add_option("PATH", path, "A file, or one of its fields")->required();
+  command.add_option("PATH", path, "A file, one of its fields, or a data set")->required();
 }
 
 }  // namespace reion::cli

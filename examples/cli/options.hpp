@@ -13,6 +13,9 @@ void add_options(CLI::App& command, PowerArguments& arguments);
 void add_options(CLI::App& command, BubbleArguments& arguments);
 void add_options(CLI::App& command, DistortArguments& arguments);
 void add_options(CLI::App& command, ObserveArguments& arguments);
+void add_options(CLI::App& command, DataSetArguments& arguments);
+void add_options(CLI::App& command, TrainArguments& arguments);
+void add_options(CLI::App& command, PredictArguments& arguments);
 void add_options(CLI::App& command, std::string& path);
 
 }  // namespace reion::cli

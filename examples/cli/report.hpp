@@ -25,10 +25,16 @@ class Table {
 
 /// What a subcommand prints.
 struct Report {
+  /// Null prints nothing at all.
   Json json = Json::object();
   /// Goes above the table.
   std::string text;
   Table table;
+
+  void add_note(const std::string& note) {
+    json["note"] = note;
+    text += "note: " + note + '\n';
+  }
 
   /// Adds `values` to both the JSON and the table.
   void add_column(const std::string& name, const Json& values) {

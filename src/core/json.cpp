@@ -51,6 +51,23 @@ void write_json(const std::filesystem::path& path, const Json& json) {
   file.commit();
 }
 
+std::vector<JsonDifference> differences(const Json& first, const Json& second) {
+  std::vector<JsonDifference> found;
+  for (const Json& change : Json::diff(first, second)) {
+    std::string key = change["path"];
+    // An element that is added to a list has no index.
+    const Json::json_pointer pointer(key.ends_with("/-") ? key.erase(key.size() - 2) : key);
+    const auto shown = [&](const Json& json) {
+      return json.contains(pointer)
+                 ? json[pointer].dump(-1, ' ', true, Json::error_handler_t::replace).substr(0, 80)
+                 : "absent";
+    };
+    std::ranges::replace(key, '/', '.');
+    found.push_back({key.erase(0, 1), shown(first), shown(second)});
+  }
+  return found;
+}
+
 void set_value(Json& json, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   require(equals != std::string_view::npos && equals > 0, "\"", assignment,

@@ -80,6 +80,14 @@ void convert(const Json& json, const std::string& name, std::array<Value, 3>& va
     convert(json.is_array() ? json[axis] : json, name, values[axis]);
 }
 
+template <class Value>
+void convert(const Json& json, const std::string& name, std::vector<Value>& values) {
+  if (!json.is_array()) fail(name, " is ", shown(json), ", but must be a list, in brackets");
+  values.resize(json.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    convert(json[i], join(name, '[', i, ']'), values[i]);
+}
+
 }  // namespace
 
 Section::Section(const Json& given, Json& resolved, std::string path)
@@ -117,6 +125,8 @@ void Section::read(const std::string& key, bool& value) { read_value(key, value)
 void Section::read(const std::string& key, std::string& value) { read_value(key, value); }
 void Section::read(const std::string& key, Shape& value) { read_value(key, value); }
 void Section::read(const std::string& key, std::array<double, 3>& value) { read_value(key, value); }
+void Section::read(const std::string& key, std::vector<double>& value) { read_value(key, value); }
+void Section::read(const std::string& key, std::vector<Index>& value) { read_value(key, value); }
 
 std::size_t Section::choose(const std::string& key, const std::vector<std::string>& names,
                             std::size_t fallback) {
@@ -127,6 +137,28 @@ std::size_t Section::choose(const std::string& key, const std::vector<std::strin
   if (chosen == names.end()) fail(path_, key, " is ", shown(name), suggestion(name, names));
   (*resolved_)[key] = *chosen;
   return chosen - names.begin();
+}
+
+void Section::read(const std::string& key, std::vector<std::string>& values) {
+  if (const Json* given = find(key)) {
+    values.clear();
+    for (const Json& entry : given->is_array() ? *given : Json::array({*given}))
+      convert(entry, path_ + key, values.emplace_back());
+  }
+  (*resolved_)[key] = values;
+}
+
+std::vector<std::size_t> Section::choose_several(const std::string& key,
+                                                 const std::vector<std::string>& names) {
+  std::vector<std::string> given;
+  read(key, given);
+  std::vector<std::size_t> chosen;
+  for (const std::string& name : given) {
+    const Json one{{key, name}};
+    Json resolved;
+    chosen.push_back(Section(one, resolved, path_).choose(key, names));
+  }
+  return chosen;
 }
 
 std::vector<std::string> Section::keys() const {

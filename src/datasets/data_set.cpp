@@ -7,6 +7,7 @@
 
 #include "datasets/folder.hpp"
 #include "datasets/sample_file.hpp"
+#include "reion/core/input_file.hpp"
 
 namespace reion {
 namespace {
@@ -28,11 +29,18 @@ void require_description(const fs::path& path) {
 
 }  // namespace
 
+bool is_data_set(const fs::path& path) {
+  std::error_code absent;
+  if (fs::is_directory(path, absent)) return true;
+  if (!fs::is_regular_file(path, absent) || extension_of(path) != ".h5") return false;
+  const io::Hdf5Reader file(path);
+  return file.format_version() && file.text("product") == "dataset";
+}
+
 DataSet::DataSet(const fs::path& path) : path_(path) {
   if (fs::is_regular_file(path)) {
     const io::Hdf5Reader file(path);
-    require(file.format_version() && file.text("product") == "dataset", path.string(),
-            " is not a data set");
+    require(is_data_set(path), path.string(), " is not a data set");
     configuration_ = parse_json(file.text("configuration").value_or(""),
                                 path.string() + "'s configuration", max_mb);
     files_ = {path};

@@ -54,10 +54,11 @@ Coeval<float> Simulator::Universe::coeval(const AnyModel<float>& model,
     snapshot_.reset();
     const View<float> density = density_.emplace(initial.box().cells, workspace).view();
     perturb(initial, options.redshift, density, workspace);
-    snapshot_.emplace(initial.cosmology(), initial.box(), options.redshift, density, workspace)
-        .set_halo_seed(initial.seed());
+    snapshot_ = std::make_unique<Snapshot<float>>(initial.cosmology(), initial.box(),
+                                                  options.redshift, density, workspace);
+    snapshot_->set_halo_seed(initial.seed());
   }
-  return ionize_snapshot(model, snapshot_.value(), options);
+  return ionize_snapshot(model, *snapshot_, options);
 }
 
 void Simulator::check(const DataSetPlan& plan, const Workspace& workspace) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -37,7 +38,7 @@ class Simulator {
     Json key_;
     std::optional<InitialConditions<float>> initial_;
     std::optional<ScratchField<float>> density_;
-    std::optional<Snapshot<float>> snapshot_;
+    std::unique_ptr<Snapshot<float>> snapshot_;
   };
 
   /// Each returns why the draw is rejected, or nothing.

@@ -21,18 +21,10 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 
 /// Names the first key that differs. A set may grow, by its count or by rows of an import.
 void require_same(const Json& stored, const Json& given, const fs::path& path) {
-  for (const Json& change : Json::diff(stored, given)) {
-    const Json::json_pointer pointer(change["path"].get<std::string>());
-    std::string key = pointer.to_string().substr(1);
-    if (key == "count" ||
-        (pointer.parent_pointer().to_string() == "/imported" && change["op"] != "replace"))
-      continue;
-    std::ranges::replace(key, '/', '.');
-    const auto shown = [&](const Json& json) {
-      return json.contains(pointer) ? json[pointer].dump().substr(0, 80) : "absent";
-    };
-    fail(path.string(), " holds a data set in which ", key, " is ", shown(stored),
-         ", but here it is ", shown(given), ": use another folder");
+  for (const auto& [key, before, now] : differences(stored, given)) {
+    const bool row = key.starts_with("imported.") && std::ranges::count(key, '.') == 1;
+    require(key == "count" || row, path.string(), " holds a data set in which ", key, " is ",
+            before, ", but here it is ", now, ": use another folder");
   }
 }
 
@@ -65,6 +57,8 @@ Store::Store(fs::path folder, Json configuration)
     for (const SampleHeader& header : stored.headers()) {
       if (header.index >= 0 && header.index < count) present_[header.index] = true;
     }
+    was_joined_ =
+        stored.count() >= count && stored.files() == std::vector{folder_ / folder::joined};
     remove_temporaries(folder_, std::chrono::minutes(0));
     remove_temporaries(folder_ / folder::parts, std::chrono::minutes(10));
     if (stored.configuration()["count"] >= count) return;
@@ -118,6 +112,7 @@ GenerationSummary Store::finish() {
       .failed = set.failed(),
       .complete = set.count() >= count && set.headers()[count - 1].index == count - 1};
   const fs::path joined = folder_ / folder::joined;
+  summary.was_joined = was_joined_;
   if (!summary.complete || set.files() == std::vector{joined}) return summary;
   Sample held;
   write_sample_file(joined, to_text(set.configuration()), set.count(),

@@ -34,6 +34,7 @@ class Store {
   std::filesystem::path folder_;
   Json configuration_;
   std::vector<bool> present_;
+  bool was_joined_ = false;
   std::mutex mutex_;
   std::vector<Sample> waiting_;
   Clock::time_point last_write_ = Clock::now();

@@ -136,19 +136,26 @@ class NpyFile {
 };
 
 template <Real T>
-void write_field(const std::filesystem::path& path, View<const T> field) {
+void write_values(const std::filesystem::path& path, std::span<const T> values,
+                  std::span<const Index> lengths) {
   AtomicFile file(path);
   std::ostringstream header;
-  std::array<std::string, 3> shape;  // As text, since xtensor would print it in the host's locale.
-  std::ranges::transform(field.shape(), shape.begin(), [](Index n) { return std::to_string(n); });
+  std::vector<std::string> shape(
+      lengths.size());  // As text, since xtensor would print it in the host's locale.
+  std::ranges::transform(lengths, shape.begin(), [](Index n) { return std::to_string(n); });
   xt::detail::write_header(header, xt::detail::build_typestring<T>(), false, shape);
   // Blocks that are claimed in one piece are written and renamed sooner.
-  file.reserve(header.view().size() + field.size() * sizeof(T));
+  file.reserve(header.view().size() + values.size_bytes());
   file.write(header.view());
+  file.write(std::as_bytes(values));
+  file.commit();
+}
+
+template <Real T>
+void write_field(const std::filesystem::path& path, View<const T> field) {
   Workspace workspace(1);
   const Contiguous<T> cells(field, workspace);
-  file.write(std::as_bytes(std::span(cells.view().data(), field.size())));
-  file.commit();
+  write_values<T>(path, std::span(cells.view().data(), field.size()), field.shape());
 }
 
 }  // namespace
@@ -173,6 +180,19 @@ Field<T> read_npy_field(const std::filesystem::path& path, Maps maps) {
 }
 
 ArrayHeader npy_header(const std::filesystem::path& path) { return NpyFile(path).header(); }
+
+void read_npy(const std::filesystem::path& path, std::span<float> values) {
+  NpyFile file(path);
+  require(file.count() == static_cast<double>(values.size()), path.string(), " has ", file.count(),
+          " values, not ", values.size());
+  if (!file.fortran_order()) return file.read(values);
+  std::ranges::copy(read_npy<float>(path), values.begin());
+}
+
+void write_npy(const std::filesystem::path& path, std::span<const float> values,
+               std::span<const Index> shape) {
+  write_values(path, values, shape);
+}
 
 void write_npy(const std::filesystem::path& path, View<const float> field) {
   write_field(path, field);

@@ -122,6 +122,37 @@ TEST_CASE("Convolutions of any shape agree with their definition") {
   }
 }
 
+TEST_CASE("Products with an axis of one element agree with the definition") {
+  // One tile across, and a last product of one tile; one channel either way.
+  for (const Index height : {9, 260}) {
+    for (const auto& [in, out] : {std::pair<Index, Index>{8, 1}, {1, 8}, {20, 3}, {8, 20}}) {
+      const Network network({in, height, 4}, {Conv2d{in, out, 3, 1, 1}});
+      const Tensor inputs = random_tensor({1, in, height, 4}, 1);
+      CAPTURE(height, in, out);
+      CHECK(error_of(results(network, inputs, Mode::training), by_definition(network, inputs)) <
+            1e-5);
+    }
+  }
+  // A linear layer is a convolution of one pixel, and starts with the same weights.
+  for (const Index batch : {1, 2, 129}) {
+    for (const Index in : {1, 3, 9000}) {
+      for (const Index out : {1, 2, 129}) {
+        if (batch * in * out > 3'000'000) continue;
+        const auto expected =
+            by_definition({{in, 1, 1}, {Conv2d{in, out, 1}}}, random_tensor({batch, in, 1, 1}, 1));
+        const Network linear({in}, {Linear{in, out}});
+        CAPTURE(batch, in, out);
+        CHECK(error_of(results(linear, random_tensor({batch, in}, 1), Mode::training), expected) <
+              1e-5);
+        if (!is_supported(Precision::bf16)) continue;
+        CHECK(error_of(results(linear, random_tensor({batch, in}, 1), Mode::training, 1,
+                               Precision::bf16),
+                       expected) < 1e-2);
+      }
+    }
+  }
+}
+
 TEST_CASE("Fusion changes no result, in any order of layers") {
   RandomStream random(3);
   for (int n = 0; n < 60; ++n) {

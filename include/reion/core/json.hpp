@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace reion {
 
@@ -18,6 +20,14 @@ using Json = nlohmann::json;
 [[nodiscard]] std::string to_text(const Json& json);
 /// Atomically.
 void write_json(const std::filesystem::path& path, const Json& json);
+
+/// A dotted key whose values differ, with each as short text, or "absent".
+struct JsonDifference {
+  std::string key;
+  std::string first;
+  std::string second;
+};
+[[nodiscard]] std::vector<JsonDifference> differences(const Json& first, const Json& second);
 
 /// Applies "dotted.key=value". A value that is not JSON is taken as text.
 void set_value(Json& json, std::string_view assignment);

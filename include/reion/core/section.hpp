@@ -28,6 +28,9 @@ class Section {
   /// One number for all axes, or three.
   void read(const std::string& key, Shape& value);
   void read(const std::string& key, std::array<double, 3>& value);
+  /// A list of any length, in brackets.
+  void read(const std::string& key, std::vector<double>& value);
+  void read(const std::string& key, std::vector<Index>& value);
 
   /// The index of the given name, in any letter case, among `names`, or else `fallback`.
   [[nodiscard]] std::size_t choose(const std::string& key, const std::vector<std::string>& names,
@@ -49,6 +52,15 @@ class Section {
     read(section);
     section.refuse_unknown_keys();
   }
+
+  /// One text, or a list of them.
+  void read(const std::string& key, std::vector<std::string>& values);
+  /// The indices among `names` of a list of them, which is empty by default.
+  [[nodiscard]] std::vector<std::size_t> choose_several(const std::string& key,
+                                                        const std::vector<std::string>& names);
+
+  /// What has been read so far.
+  [[nodiscard]] const Json& resolved() const { return *resolved_; }
 
   /// For a section whose keys the user names.
   [[nodiscard]] std::vector<std::string> keys() const;

@@ -14,6 +14,9 @@ namespace folder {
 class Lock;
 }
 
+/// Whether the path is a folder, or an HDF5 file of samples.
+[[nodiscard]] bool is_data_set(const std::filesystem::path& path);
+
 /// The finished samples of a data set, in order of index. Rows count them from 0, and equal their
 /// indices once none is missing. Like HDF5 itself, it serves one thread at a time.
 class DataSet {

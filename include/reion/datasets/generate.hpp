@@ -43,8 +43,9 @@ struct GenerationSummary {
   Index made = 0;
   Index rejected = 0;
   Index failed = 0;
-  /// Whether none is missing, and whether it was this call that joined them.
+  /// Whether none is missing, whether all were joined before this call, and whether it joined them.
   bool complete = false;
+  bool was_joined = false;
   bool joined = false;
   double seconds = 0;
 };

@@ -5,6 +5,7 @@
 /// order. They convert to `T`, and index as NumPy does.
 
 #include <filesystem>
+#include <span>
 #include <xtensor/containers/xarray.hpp>
 
 #include "reion/core/field.hpp"
@@ -15,6 +16,9 @@ namespace reion::io {
 /// An array of any rank.
 template <Real T>
 [[nodiscard]] xt::xarray<T> read_npy(const std::filesystem::path& path);
+
+/// The same into memory of its size, in C order.
+void read_npy(const std::filesystem::path& path, std::span<float> values);
 
 /// An array of rank 3. One that is stored as `T` in C order goes straight into the field.
 template <Real T>
@@ -30,5 +34,7 @@ template <Real T>
 /// Writes atomically, in C order. A contiguous field is not copied.
 void write_npy(const std::filesystem::path& path, View<const float> field);
 void write_npy(const std::filesystem::path& path, View<const double> field);
+void write_npy(const std::filesystem::path& path, std::span<const float> values,
+               std::span<const Index> shape);
 
 }  // namespace reion::io

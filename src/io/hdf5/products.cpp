@@ -59,6 +59,7 @@ void add_products(Hdf5Writer& file, const Brightness<T>& field) {
   add_common(file, is_box ? "coeval" : "lightcone", field.box, field.redshift_space);
   file.add_field(brightness_dataset, field.brightness_mk,
                  {.units = "mK", .axes = is_box ? "x,y,z" : "x,y,slice"});
+  if (field.observed) file.add_attribute("observed", "mock");
   if (is_box) {
     file.add_attribute("redshift", field.redshifts[0]);
   } else {

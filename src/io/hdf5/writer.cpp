@@ -125,6 +125,11 @@ void Hdf5Writer::add_vector(const std::string& name, const std::vector<std::stri
   file().add_array(name, values.data(), {values.size()}, labels);
 }
 
+void Hdf5Writer::add_array(const std::string& name, std::span<const float> values,
+                           const std::vector<Index>& shape, const Labels& labels) {
+  file().add_array(name, values.data(), {shape.begin(), shape.end()}, labels);
+}
+
 void Hdf5Writer::add_rows(const std::string& name, Index rows, const std::vector<Index>& shape,
                           const Labels& labels) {
   std::vector<std::size_t> whole{static_cast<std::size_t>(rows)};

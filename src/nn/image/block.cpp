@@ -69,7 +69,8 @@ void Block::prepare(const Forward& pass, Index samples) {
     spare_rows_.assign(
         threads,
         Buffer<float>(std::max({input_.row_size(), middle_.row_size(), output_.row_size()})));
-    if (layer_ && !(pass.precision == Precision::bf16 && (has_matrix_units() || getenv("DIRECT"))))
+    // Short of matrix units, bf16 gains less than Winograd's method, for which it is too coarse.
+    if (layer_ && !(pass.precision == Precision::bf16 && has_matrix_units()))
       convolution_ = winograd_convolution(*layer_, input_, middle_, threads);
     if (layer_ && !convolution_)
       convolution_ = direct_convolution(*layer_, input_, middle_, pass.precision, threads);

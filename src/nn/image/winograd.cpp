@@ -1,6 +1,8 @@
 /// A strip is the tiles of four output rows. A few strips are transformed, multiplied by oneDNN as
 /// 36 matrix products and transformed back, all within the cache.
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "nn/image/convolution.hpp"
@@ -83,6 +85,22 @@ class Rows {
   Tiles<float> tiles_;
 };
 
+/// A tap that met only the padding has a gradient of exactly zero in every input channel. The
+/// transforms leave rounding there, which Adam would turn into whole steps. `filter` is the
+/// gradient of one output channel's weights.
+void restore_zeros(std::span<float> filter) {
+  std::array<float, 9> largest{};
+  for (std::size_t i = 0; i < filter.size(); ++i) {
+    largest[i % 9] = std::max(largest[i % 9], std::abs(filter[i]));
+  }
+  const float rounding = 0x1p-15F * std::ranges::max(largest);
+  for (std::size_t tap = 0; tap < 9; ++tap) {
+    if (largest[tap] >= rounding) continue;
+    // Multiplying keeps a NaN.
+    for (std::size_t i = tap; i < filter.size(); i += 9) filter[i] *= 0;
+  }
+}
+
 /// The correlation of an image with 3×3 weights.
 class Correlation {
  public:
@@ -160,6 +178,7 @@ class Correlation {
         const Index at = narrows() ? k * taps.lanes + c : c * taps.lanes + k;
         for (Index tap = 0; tap < 9; ++tap) *next++ = gradient_taps_[tap * taps.stride() + at];
       }
+      restore_zeros({next - 9 * input_.channels, next});
     }
   }
 
@@ -221,8 +240,10 @@ class Correlation {
     const Index tiles = strips * across_;
     const auto describe = [&](const dnnl::engine& engine, dnnl::primitive_attr& attributes) {
       if (!gradient) {
-        return dnnl::matmul::primitive_desc(engine, inputs_.matrices(tiles, input_.channels),
-                                            weights_.matrices(input_.channels, weights_.lanes),
+        // oneDNN misreads the strides of a matrix with one column, so a lane of zeros joins it.
+        const Index depth = std::max<Index>(input_.channels, 2);
+        return dnnl::matmul::primitive_desc(engine, inputs_.matrices(tiles, depth),
+                                            weights_.matrices(depth, weights_.lanes),
                                             outputs_.matrices(tiles, outputs_.lanes), attributes);
       }
       dnnl::post_ops accumulate;

@@ -25,6 +25,8 @@ struct Brightness {
   Field<T> brightness_mk;
   /// One of `redshift_space_names`, or empty if it is not known.
   std::string redshift_space;
+  /// Whether it has been through a telescope.
+  bool observed = false;
 };
 
 /// Adds every product, with its units and axes. The caller adds any attributes, and commits.

@@ -41,6 +41,9 @@ class Hdf5Writer {
   void add_vector(const std::string& name, const std::vector<std::string>& values,
                   const Labels& labels);
 
+  void add_array(const std::string& name, std::span<const float> values,
+                 const std::vector<Index>& shape, const Labels& labels);
+
   /// An array of `rows` rows of this shape, in single precision. `write_row` must fill each.
   void add_rows(const std::string& name, Index rows, const std::vector<Index>& shape,
                 const Labels& labels);
