@@ -80,6 +80,14 @@ void convert(const Json& json, const std::string& name, std::array<Value, 3>& va
     convert(json.is_array() ? json[axis] : json, name, values[axis]);
 }
 
+template <class Value>
+void convert(const Json& json, const std::string& name, std::vector<Value>& values) {
+  if (!json.is_array()) fail(name, " is ", shown(json), ", but must be a list, in brackets");
+  values.resize(json.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    convert(json[i], join(name, '[', i, ']'), values[i]);
+}
+
 }  // namespace
 
 Section::Section(const Json& given, Json& resolved, std::string path)
@@ -117,6 +125,8 @@ void Section::read(const std::string& key, bool& value) { read_value(key, value)
 void Section::read(const std::string& key, std::string& value) { read_value(key, value); }
 void Section::read(const std::string& key, Shape& value) { read_value(key, value); }
 void Section::read(const std::string& key, std::array<double, 3>& value) { read_value(key, value); }
+void Section::read(const std::string& key, std::vector<double>& value) { read_value(key, value); }
+void Section::read(const std::string& key, std::vector<Index>& value) { read_value(key, value); }
 
 std::size_t Section::choose(const std::string& key, const std::vector<std::string>& names,
                             std::size_t fallback) {

@@ -2,21 +2,49 @@
 
 #include <utility>
 
+#include "nn/column_moments.hpp"
+#include "reion/nn/mixture.hpp"
+
 namespace reion::nn {
 
-void require_samples(std::string_view name, const Samples& samples, const Network& network) {
-  require(!samples.inputs.empty(), "there are no ", name, " samples");
-  require_batch(join("the ", name, " inputs"), samples.inputs, network.input_shape());
-  require_batch(join("the ", name, " targets"), samples.targets, network.output_shape());
-  require(samples.targets.shape()[0] == samples.count(), "there are ", samples.count(), ' ', name,
-          " inputs, but ", samples.targets.shape()[0], " targets");
+Model standardised_model(Network network, const SampleSource& training,
+                         const Standardisation& options) {
+  const Index components = options.mixture_components;
+  Extents target_shape = options.targets ? network.output_shape() : training.target_shape;
+  if (components != 0)
+    target_shape = {MixtureLayout::of(network.output_shape(), components).targets};
+  require_samples("training", training, network.input_shape(), target_shape);
+
+  Model model{std::move(network)};
+  ColumnMoments inputs;
+  ColumnMoments targets;
+  const auto add = [&](const Samples& some) {
+    if (options.inputs) inputs.add(some.inputs);
+    if (options.targets) targets.add(some.targets);
+  };
+  if (training.in_memory) {
+    add(*training.in_memory);
+  } else if (options.inputs || options.targets) {
+    Tensor input(training.input_shape.batched(1));
+    Tensor target(target_shape.batched(1));
+    for (Index sample = 0; sample < training.count; ++sample) {
+      training.read_finite("training", sample, {input.data(), training.input_shape},
+                           {target.data(), target_shape});
+      add({input, target});
+    }
+  }
+  if (options.inputs) model.input_scaling = inputs.standardising();
+  if (options.targets) {
+    model.output_scaling = targets.standardising();
+    if (components != 0)
+      model.output_scaling = mixture_output_scaling(model.output_scaling, components);
+  }
+  return model;
 }
 
-Model standardised_model(Network network, const Samples& training) {
-  require_samples("training", training, network);
-  return {.network = std::move(network),
-          .input_scaling = Scaling::standardising(training.inputs),
-          .output_scaling = Scaling::standardising(training.targets)};
+Model standardised_model(Network network, const Samples& training, const Standardisation& options) {
+  const SampleSource source = training;
+  return standardised_model(std::move(network), source, options);
 }
 
 }  // namespace reion::nn

@@ -1,20 +1,32 @@
 #include "reion/nn/predictor.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace reion::nn {
 
 template <class Use>
 void Predictor::for_each_block(ConstView inputs, const Use& use) {
   const Extents& sample = model_->network.input_shape();
-  require_batch("the inputs", inputs, sample);
-  // Enough rows for a matrix product to run at full speed, or about 16 MB of large samples.
-  const Index block = std::clamp<Index>((Index{1} << 22U) / sample.size(), 1, 256);
+  require_batch_shape("the inputs", inputs, sample);
+  const bool scales = !model_->input_scaling.is_identity();
+  // Enough rows for a matrix product to run at full speed, or about 128 MB of large samples.
+  const Index largest = std::max(sample.size(), model_->network.output_shape().size());
+  const Index block = std::clamp<Index>((Index{1} << 25U) / largest, 1, 256);
   for (Index first = 0; first < inputs.shape()[0]; first += block) {
-    const ConstView rows = inputs.rows(first, std::min(block, inputs.shape()[0] - first));
-    scaled_inputs_.resize(rows.shape());
-    model_->input_scaling.apply(rows, scaled_inputs_);
-    use(first, evaluator_.forward(scaled_inputs_));
+    ConstView rows = inputs.rows(first, std::min(block, inputs.shape()[0] - first));
+    if (scales) {
+      scaled_inputs_.resize(rows.shape());
+      model_->input_scaling.apply(rows, scaled_inputs_);
+      rows = scaled_inputs_;
+    }
+    try {
+      use(first, evaluator_.forward(rows));
+    } catch (const std::invalid_argument&) {
+      // The evaluator finds what is not finite, but knows only its place in the block.
+      require_finite("the inputs", inputs);
+      throw;
+    }
   }
 }
 
@@ -25,8 +37,9 @@ Tensor Predictor::predict(ConstView inputs) {
 }
 
 void Predictor::predict(ConstView inputs, MutableView outputs) {
-  require(outputs.shape() == output_shape(inputs), "the outputs have shape ", outputs.shape(),
-          ", but need ", output_shape(inputs));
+  const Extents shape = output_shape(inputs);
+  require(outputs.shape() == shape, "the outputs have shape ", outputs.shape(), ", but need ",
+          shape);
   for_each_block(inputs, [&](Index first, ConstView scaled) {
     model_->output_scaling.invert(scaled, outputs.rows(first, scaled.shape()[0]));
   });

@@ -1,115 +1,128 @@
 #include "reion/nn/train.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
-#include "nn/optimizer_state.hpp"
-#include "reion/nn/evaluator.hpp"
+#include "nn/checkpoint.hpp"
+#include "nn/trainer.hpp"
 
 namespace reion::nn {
 namespace {
 
-std::vector<Index> in_order(Index count) {
-  std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
+void set_parameters(Network& network, const std::vector<Parameter>& parameters) {
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    std::ranges::copy(parameters[i].values, network.parameter(i).begin());
+  }
 }
 
-/// Fisher and Yates's shuffle, since `std::shuffle` differs between standard libraries.
-std::vector<Index> shuffled(Index count, std::uint64_t seed, Index epoch) {
-  // Streams counted from the top cannot meet those of the layers, which may have the same seed.
-  RandomStream random(seed, ~static_cast<std::uint64_t>(epoch));
-  std::vector<Index> order = in_order(count);
-  for (Index i = count - 1; i > 0; --i) std::swap(order[i], order[random.below(i + 1)]);
-  return order;
-}
-
-void gather(ConstView all, std::span<const Index> rows, const Scaling& scaling, Tensor& batch) {
-  const Extents sample = all.shape().sample();
-  const Index size = sample.size();
-  batch.resize(sample.batched(std::ssize(rows)));
-  float* next = batch.data();
-  for (const Index row : rows) next = std::copy_n(all.data() + row * size, size, next);
-  scaling.apply(batch, batch);
-}
-
-class Trainer {
+/// A sequence of epochs, which always holds a copy of the last whole one to fall back on.
+class Run {
  public:
-  Trainer(Model& model, const TrainingOptions& options, const Workspace& workspace)
-      : model_(model),
+  Run(Model& model, const SampleSource& training, const TrainingOptions& options,
+      const Workspace& workspace)
+      : network_(model.network),
         options_(options),
-        workspace_(workspace),
-        evaluator_(model.network, workspace),
-        optimizer_(options.optimizer, model.network) {}
+        trainer_(model, training, options, workspace),
+        state_{.parameters = network_.parameters()} {
+    if (tracks_best()) state_.best_parameters = state_.parameters;
+    if (options.checkpoint.empty()) return;
+    state_.optimizer = trainer_.optimizer_state();
+    checkpoint_.emplace(model, training, options);
+    checkpoint_->resume(state_);
+    set_parameters(network_, state_.parameters);
+    trainer_.optimizer_state() = state_.optimizer;
+    best_ = std::ranges::min_element(state_.history, {}, &Epoch::score) - state_.history.begin();
+  }
 
-  Epoch run_epoch(const Samples& training, Index number) {
-    Epoch epoch{.number = number};
-    epoch.training_loss =
-        sweep(training, shuffled(training.count(), options_.seed, number), Mode::training, number);
-    // No loss has yet seen the last step, and a ReLU can hide a NaN from every one.
-    for (const Parameter& parameter : model_.network.parameters()) {
-      require_finite(join("training diverged in epoch ", number, ", in ", parameter.name),
-                     parameter.values);
+  std::vector<Epoch> finish() {
+    try {
+      run_epochs();
+    } catch (const Divergence& divergence) {
+      set_parameters(network_, state_.parameters);
+      if (!checkpoint_) throw;
+      checkpoint_->save(state_);
+      fail(divergence.what(), ". The checkpoint ", options_.checkpoint.string(),
+           " holds the run up to epoch ", done());
+    } catch (...) {
+      set_parameters(network_, state_.parameters);
+      if (checkpoint_ && done() > 0) checkpoint_->save(state_);
+      throw;
     }
-    if (const auto& validation = options_.validation) {
-      epoch.validation_loss =
-          sweep(*validation, in_order(validation->count()), Mode::inference, number);
-    }
-    return epoch;
+    if (checkpoint_) checkpoint_->save(state_);
+    if (options_.keep_best) set_parameters(network_, state_.best_parameters);
+    return std::move(state_.history);
   }
 
  private:
-  /// The mean loss of the samples. In training, each batch also takes a step.
-  double sweep(const Samples& samples, std::span<const Index> order, Mode mode, Index epoch) {
-    double sum = 0;
-    for (Index batch = 1; !order.empty(); ++batch) {
-      const auto rows = order.first(std::min<Index>(options_.batch_size, std::ssize(order)));
-      order = order.subspan(rows.size());
-      gather(samples.inputs, rows, model_.input_scaling, inputs_);
-      gather(samples.targets, rows, model_.output_scaling, targets_);
-      const ConstView outputs = evaluator_.forward(inputs_, mode);
-      gradient_.resize(outputs.shape());
-      const double loss = options_.loss(outputs, targets_, gradient_);
-      require(std::isfinite(loss), "the ", mode == Mode::training ? "training" : "validation",
-              " loss is ", loss, " in batch ", batch, " of epoch ", epoch,
-              ": try a lower learning rate, or standardise the samples");
-      sum += loss * static_cast<double>(rows.size());
-      if (mode == Mode::training) {
-        evaluator_.backward(gradient_, Gradients::of_parameters);
-        optimizer_.step(evaluator_.parameter_gradients(), workspace_);
-      }
+  void run_epochs() {
+    const Index total = (options_.epochs - done()) * trainer_.batches_per_epoch();
+    Index batches = 0;
+    const std::function<void()> after_batch = [&] {
+      if (options_.progress) options_.progress(++batches, total);
+    };
+    while (done() < options_.epochs && !out_of_patience()) {
+      record(trainer_.run_epoch(done() + 1, after_batch));
+      if (options_.on_epoch && !options_.on_epoch(state_.history.back())) break;
     }
-    return sum / static_cast<double>(samples.count());
+    if (options_.progress && batches < total) options_.progress(total, total);
   }
 
-  const Model& model_;
+  void record(const Epoch& epoch) {
+    state_.history.push_back(epoch);
+    state_.parameters = network_.parameters();
+    if (epoch.score() < state_.history[best_].score()) best_ = done() - 1;
+    if (tracks_best() && best_ == done() - 1) state_.best_parameters = state_.parameters;
+    if (!checkpoint_) return;
+    state_.optimizer = trainer_.optimizer_state();
+    if (checkpoint_->due()) checkpoint_->save(state_);
+  }
+
+  [[nodiscard]] Index done() const { return std::ssize(state_.history); }
+  /// A run that resumes from the checkpoint may ask for the best weights.
+  [[nodiscard]] bool tracks_best() const {
+    return options_.keep_best || !options_.checkpoint.empty();
+  }
+  [[nodiscard]] bool out_of_patience() const {
+    return options_.patience > 0 && done() - 1 - best_ >= options_.patience;
+  }
+
+  Network& network_;
   const TrainingOptions& options_;
-  const Workspace& workspace_;
-  Evaluator evaluator_;
-  OptimizerState optimizer_;
-  Tensor inputs_;
-  Tensor targets_;
-  Tensor gradient_;
+  Trainer trainer_;
+  TrainingState state_;
+  std::optional<Checkpoint> checkpoint_;
+  Index best_ = 0;  ///< The first place in the history with the lowest score.
 };
 
 }  // namespace
 
+Index TrainingOptions::mixture_components() const {
+  const auto* mixture = loss.target<GaussianMixtureLoss>();
+  return mixture != nullptr ? mixture->components : 0;
+}
+
+void TrainingOptions::validate() const {
+  require_between("epochs", static_cast<double>(epochs), 1, 1e9);
+  require_positive("batch_size", static_cast<double>(batch_size));
+  require(patience >= 0, "patience is ", patience, ", but must not be negative");
+  require(checkpoint_interval_seconds >= 0, "checkpoint_interval_seconds is ",
+          checkpoint_interval_seconds, ", but must not be negative");
+  require(loss && schedule, "training needs a loss and a schedule, but one is an empty function");
+  require(optimizer.state_size >= 0, "the optimizer's state_size is ", optimizer.state_size,
+          ", but must not be negative");
+  optimizer.validate();
+}
+
+std::vector<Epoch> train(Model& model, const SampleSource& training, const TrainingOptions& options,
+                         const Workspace& workspace) {
+  options.validate();
+  return Run(model, training, options, workspace).finish();
+}
+
 std::vector<Epoch> train(Model& model, const Samples& training, const TrainingOptions& options,
                          const Workspace& workspace) {
-  require_positive("epochs", static_cast<double>(options.epochs));
-  require_positive("batch_size", static_cast<double>(options.batch_size));
-  require_samples("training", training, model.network);
-  if (options.validation) require_samples("validation", *options.validation, model.network);
-
-  Trainer trainer(model, options, workspace);
-  std::vector<Epoch> history;
-  for (Index number = 1; number <= options.epochs; ++number) {
-    history.push_back(trainer.run_epoch(training, number));
-    if (options.on_epoch && !options.on_epoch(history.back())) break;
-  }
-  return history;
+  const SampleSource source = training;
+  return train(model, source, options, workspace);
 }
 
 }  // namespace reion::nn

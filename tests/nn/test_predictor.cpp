@@ -75,3 +75,14 @@ TEST_CASE("A predictor refuses wrong shapes and passes no NaN") {
   model.network.parameter("0.bias")[0] = NAN;
   CHECK_THROWS_WITH(predictor.predict(inputs.rows(0, 1)), ContainsSubstring("the predictions"));
 }
+
+TEST_CASE("A predictor names a bad image by its place among all, scaled or not") {
+  Tensor images({300, 1, 4, 4});
+  images[290 * 16 + 6] = NAN;
+  const Workspace workspace(1);
+  for (const float mean : {0.0F, 1.0F}) {
+    const Model model{Network({1, 4, 4}, {Conv2d{1, 2}, Relu{}}), {{mean}, {1}}};
+    CHECK_THROWS_WITH(Predictor(model, workspace).predict(images),
+                      ContainsSubstring("the inputs: element (290, 0, 1, 2) is nan"));
+  }
+}

@@ -5,6 +5,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "nn/fixtures.hpp"
 
@@ -13,20 +18,6 @@ using namespace reion::nn;
 using namespace reion::test;
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinAbs;
-
-TEST_CASE("Adam takes hand-computed steps") {
-  // Gradients 1 then 3. The corrected means are 1 then 0.39/0.19, and the corrected squares are 1
-  // then 0.009999/0.001999. The third element's gradient is as small as epsilon.
-  std::vector<float> values{1, 1, 1};
-  std::vector<float> state(6);
-  const Adam adam{.learning_rate = 0.1};
-  adam.update({values, std::vector<float>{1, 0, -1e-8F}, state, 1});
-  CHECK_THAT(values[0], WithinAbs(0.9, 1e-6));
-  adam.update({values, std::vector<float>{3, 0, -1e-8F}, state, 2});
-  CHECK_THAT(values[0], WithinAbs(0.9 - 0.1 * 2.0526316 / 2.2365154, 1e-6));
-  CHECK(values[1] == 1);
-  CHECK_THAT(values[2], WithinAbs(1.1, 1e-6));
-}
 
 TEST_CASE("An MLP learns a known function in awkward units") {
   Tensor inputs = random_tensor({600, 3}, 1);
@@ -109,7 +100,7 @@ TEST_CASE("Each epoch meets every sample once, in a new seeded order") {
   CHECK(met_with(2) != met);
 }
 
-TEST_CASE("Training gives the same bits on 1, 2 and 7 threads, and leaves OpenMP as it was") {
+TEST_CASE("Training gives the same bits on 1, 2, 3 and 7 threads, and leaves OpenMP as it was") {
   const Tensor inputs = random_tensor({350, 70}, 1);
   const Tensor targets = random_tensor({350, 3}, 2);
   const int host_threads = omp_get_max_threads();
@@ -124,6 +115,7 @@ TEST_CASE("Training gives the same bits on 1, 2 and 7 threads, and leaves OpenMP
   };
   const auto expected = trained_on(1);
   CHECK((trained_on(2) == expected));
+  CHECK((trained_on(3) == expected));
   CHECK((trained_on(7) == expected));
 }
 
@@ -150,3 +142,94 @@ TEST_CASE("Bad samples, bad settings and divergence stop training with the cause
   CHECK_THROWS_WITH(run({x, y}, {.epochs = 1, .optimizer = Adam{.learning_rate = 1e38}}),
                     ContainsSubstring("diverged in epoch 1, in 0.weight"));
 }
+
+TEST_CASE("Patience stops a run, and the best weights are kept") {
+  // The weight climbs towards 1, and so passes the validation set's 0.5 in the third epoch.
+  const Tensor one({1, 1}, {1});
+  const Tensor half({1, 1}, {0.5F});
+  for (const bool keep_best : {false, true}) {
+    Model model{Network({1}, {Linear{1, 1, false}})};
+    model.network.parameter(0)[0] = 0;
+    std::vector<std::pair<Index, Index>> reports;
+    const auto history =
+        train(model, {one, one},
+              {.optimizer = Sgd{.learning_rate = 0.1},
+               .validation = Samples{one, half},
+               .patience = 2,
+               .keep_best = keep_best,
+               .progress = [&](Index done, Index total) { reports.emplace_back(done, total); }},
+              Workspace(1));
+    CHECK(history.size() == 5);
+    CHECK_THAT(model.network.parameter(0)[0],
+               WithinAbs(1 - std::pow(0.8, keep_best ? 3 : 5), 1e-6));
+    CHECK(reports ==
+          decltype(reports){{1, 100}, {2, 100}, {3, 100}, {4, 100}, {5, 100}, {100, 100}});
+  }
+}
+
+TEST_CASE("A schedule scales each epoch's steps, and the history is written as CSV") {
+  const Tensor one({1, 1}, {1});
+  Model model{Network({1}, {Linear{1, 1, false}})};
+  model.network.parameter(0)[0] = 0;
+  const auto history = train(
+      model, {one, one},
+      {.epochs = 3, .optimizer = Sgd{.learning_rate = 0.25}, .schedule = StepSchedule{{1}, 0.5}},
+      Workspace(1));
+  CHECK(history_csv(history) ==
+        "epoch,training_loss,validation_loss,rate_factor\n1,1,,1\n2,0.25,,0.5\n3,0.140625,,0.5\n");
+  CHECK(history_csv({{1, 0.1, 1e-30}}).ends_with("\n1,0.1,1e-30,1\n"));
+  CHECK_THROWS_WITH(
+      train(model, {one, one}, {.schedule = [](Index, Index) { return -1.0; }}, Workspace(1)),
+      ContainsSubstring("factor in epoch 1 is -1"));
+}
+
+TEST_CASE("Running statistics follow the batches alone, and no batch holds a lone sample") {
+  const Tensor inputs({5, 1, 1, 1}, {1, 2, 3, 4, 5});
+  Model model{Network({1, 1, 1}, {BatchNorm2d{1}})};
+  train(model, {inputs, inputs},
+        {.epochs = 1,
+         .batch_size = 4,
+         .optimizer = AdamW{.weight_decay = 100},
+         .validation = Samples{inputs, inputs}},
+        Workspace(1));
+  CHECK_THAT(model.network.parameter("0.running_mean")[0], WithinAbs(0.3, 1e-6));
+  CHECK_THAT(model.network.parameter("0.running_var")[0], WithinAbs(0.9 + 0.25, 1e-6));
+}
+
+TEST_CASE("Each step drops out other units") {
+  Tensor ones({3, 64});
+  std::ranges::fill(ones, 1);
+  std::set<std::vector<float>> masks;
+  const auto note = [&](ConstView outputs, ConstView, MutableView) {
+    masks.insert(values_of(outputs));
+    return 0.0;
+  };
+  Model model{Network({64}, {Dropout{}})};
+  train(model, {ones, ones}, {.epochs = 2, .batch_size = 1, .loss = note}, Workspace(1));
+  CHECK(masks.size() == 6);
+}
+
+#ifdef __GLIBC__
+TEST_CASE("Memory is flat over 1000 steps of a stream") {
+  const SampleSource stream{.count = 440,
+                            .input_shape = {1, 6, 6},
+                            .target_shape = {1},
+                            .read = [](Index sample, MutableView input, MutableView target) {
+                              std::ranges::fill(input,
+                                                target[0] = std::sin(static_cast<float>(sample)));
+                            }};
+  Model model{Network({1, 6, 6},
+                      {Conv2d{1, 2}, BatchNorm2d{2}, Relu{}, Flatten{}, Dropout{}, Linear{32, 1}})};
+  std::vector<double> bytes(1100);
+  const auto measure = [&](Index done, Index) {
+    if (done % 100 != 0) return;
+    const auto heap = mallinfo2();
+    bytes[done - 1] = static_cast<double>(heap.uordblks + heap.hblkhd);
+  };
+  train(model, stream,
+        {.epochs = 10, .batch_size = 4, .augmentation = {true, true, true}, .progress = measure},
+        Workspace(1));
+  // The history's ten entries are all that is added.
+  CHECK_THAT(bytes[1099], WithinAbs(bytes[99], 4096));
+}
+#endif

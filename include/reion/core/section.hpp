@@ -28,6 +28,9 @@ class Section {
   /// One number for all axes, or three.
   void read(const std::string& key, Shape& value);
   void read(const std::string& key, std::array<double, 3>& value);
+  /// A list of any length, in brackets.
+  void read(const std::string& key, std::vector<double>& value);
+  void read(const std::string& key, std::vector<Index>& value);
 
   /// The index of the given name, in any letter case, among `names`, or else `fallback`.
   [[nodiscard]] std::size_t choose(const std::string& key, const std::vector<std::string>& names,

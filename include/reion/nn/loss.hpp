@@ -21,4 +21,20 @@ struct MeanSquaredError {
   double operator()(ConstView outputs, ConstView targets, MutableView gradient) const;
 };
 
+/// The mean over all elements of ½ error² within ±`delta`, continued by straight lines beyond, as
+/// PyTorch's `HuberLoss`.
+struct Huber {
+  double delta = 1;
+
+  double operator()(ConstView outputs, ConstView targets, MutableView gradient) const;
+};
+
+/// The mean over samples of −ln p(targets), where the outputs describe p as a `Mixture`: for D
+/// targets there are `components` × (1 + 2 D) of them.
+struct GaussianMixtureLoss {
+  Index components = 1;
+
+  double operator()(ConstView outputs, ConstView targets, MutableView gradient) const;
+};
+
 }  // namespace reion::nn

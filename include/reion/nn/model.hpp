@@ -1,17 +1,10 @@
 #pragma once
 
 #include "reion/nn/network.hpp"
+#include "reion/nn/samples.hpp"
 #include "reion/nn/scaling.hpp"
 
 namespace reion::nn {
-
-/// Inputs and their right answers, in physical units, with one sample for each index along axis 0.
-struct Samples {
-  ConstView inputs;
-  ConstView targets;
-
-  [[nodiscard]] Index count() const { return inputs.shape()[0]; }
-};
 
 /// A network, with the scalings that let it take and give physical units.
 struct Model {
@@ -20,10 +13,19 @@ struct Model {
   Scaling output_scaling = Scaling::identity(network.output_shape());
 };
 
-/// Refuses samples that are empty, are not finite or do not fit the network.
-void require_samples(std::string_view name, const Samples& samples, const Network& network);
+struct Standardisation {
+  /// Images that are left as they are can be trained on without a copy.
+  bool inputs = true;
+  bool targets = true;
+  /// If the outputs describe a `Mixture`, its number of components.
+  Index mixture_components = 0;
+};
 
 /// A model whose network sees the training inputs and targets with zero mean and unit variance.
-[[nodiscard]] Model standardised_model(Network network, const Samples& training);
+/// It reads each sample at most once.
+[[nodiscard]] Model standardised_model(Network network, const SampleSource& training,
+                                       const Standardisation& options = {});
+[[nodiscard]] Model standardised_model(Network network, const Samples& training,
+                                       const Standardisation& options = {});
 
 }  // namespace reion::nn

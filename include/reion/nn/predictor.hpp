@@ -11,14 +11,14 @@ namespace reion::nn {
 /// outlive it. A sample's last bits may depend on the size of the batch that it comes in.
 class Predictor {
  public:
-  Predictor(const Model& model, const Workspace& workspace)
-      : model_(&model), evaluator_(model.network, workspace) {}
-  Predictor(const Model&&, const Workspace&) = delete;
-  Predictor(const Model&, const Workspace&&) = delete;
+  Predictor(const Model& model, const Workspace& workspace, Precision precision = Precision::fp32)
+      : model_(&model), evaluator_(model.network, workspace, precision) {}
+  Predictor(const Model&&, const Workspace&, Precision = {}) = delete;
+  Predictor(const Model&, const Workspace&&, Precision = {}) = delete;
 
   [[nodiscard]] Tensor predict(ConstView inputs);
 
-  /// The same, into the caller's memory.
+  /// The same, into the caller's memory. Repeated calls reuse the predictor's buffers.
   void predict(ConstView inputs, MutableView outputs);
 
   /// The gradient of Σ weights × outputs with respect to each sample's inputs. `weights` has the

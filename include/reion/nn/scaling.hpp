@@ -20,6 +20,8 @@ struct Scaling {
   /// Gives `batch` zero mean and unit variance. A constant column is only shifted.
   [[nodiscard]] static Scaling standardising(ConstView batch);
 
+  [[nodiscard]] bool is_identity() const;
+
   void apply(ConstView physical, MutableView scaled) const;
   void invert(ConstView scaled, MutableView physical) const;
 
