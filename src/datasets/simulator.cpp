@@ -37,7 +37,6 @@ const InitialConditions<float>& Simulator::Universe::initial(const Configuration
   const Json key{resolved["cosmology"], resolved["density"], box.cells, box.length_mpc, seed};
   if (!initial_ || key != key_) {
     snapshot_.reset();
-    initial_.reset();
     initial_.emplace(configuration.cosmology, box, seed, workspace, configuration.density);
     key_ = key;
   }
