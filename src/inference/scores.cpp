@@ -33,6 +33,29 @@ Scores score(std::span<const double> truth, std::span<const double> predicted) {
   return scores;
 }
 
+double deviation_of(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  return std::sqrt(score(values, std::vector(values.size(), mean_of(values))).mse * count /
+                   (count - 1));
+}
+
+double rank_correlation(std::span<const double> first, std::span<const double> second) {
+  const auto ranks_of = [](std::span<const double> values) {
+    std::vector<double> ordered(values.begin(), values.end());
+    std::ranges::sort(ordered);
+    std::vector<double> ranks;
+    for (const double value : values) {
+      const auto equal = std::ranges::equal_range(ordered, value);
+      ranks.push_back(static_cast<double>(equal.begin() - ordered.begin()) +
+                      static_cast<double>(equal.size()) / 2);
+    }
+    return ranks;
+  };
+  const std::vector<double> a = ranks_of(first);
+  const std::vector<double> b = ranks_of(second);
+  return score(a, b).slope * deviation_of(a) / deviation_of(b);
+}
+
 double coverage(std::span<const double> truth, std::span<const double> low,
                 std::span<const double> high) {
   require(low.size() == truth.size() && high.size() == truth.size(), "each of the ", truth.size(),

@@ -14,8 +14,8 @@ using Step = InputRule::Step;
 using nn::Extents;
 using nn::Tensor;
 
-constexpr std::array step_names{"subtract_mean", "min_max", "log10", "slice_spectra",
-                                "slice_minimum"};
+constexpr std::array step_names{"subtract_mean", "min_max",       "log10",
+                                "slice_spectra", "slice_minimum", "slice_moments"};
 /// Keeps the logarithm of an ionized box's power finite [mK²].
 constexpr float least_power = 1e-3F;
 
@@ -78,6 +78,22 @@ Tensor slice_minimum(Tensor& slices) {
   return features;
 }
 
+/// Each slice's standard deviation, and the cube root of its third moment. Gas that is either
+/// neutral or ionized has moments that follow from its ionized fraction alone, whatever its
+/// bubbles' shapes.
+Tensor slice_moments(Tensor& slices) {
+  subtract_mean(slices);
+  Tensor features({2 * slices.shape()[0]});
+  for_slices(slices, [&](Index n, nn::MutableView slice) {
+    std::array<double, 2> sums{};
+    for (const double x : slice) sums = {sums[0] + x * x, sums[1] + x * x * x};
+    const auto pixels = static_cast<double>(slice.size());
+    features[2 * n] = static_cast<float>(std::sqrt(sums[0] / pixels));
+    features[2 * n + 1] = static_cast<float>(std::cbrt(sums[1] / pixels));
+  });
+  return features;
+}
+
 }  // namespace
 
 InputRule InputRule::read(Section& section) {
@@ -102,7 +118,7 @@ Extents InputRule::input_shape(Extents array_shape) const {
     require(shape.rank() == 3, "the step ", step_names[static_cast<std::size_t>(step)],
             " needs slices, but gets an array of shape ", shape);
     if (step == Step::slice_spectra) shape = {shape[0] * octaves(shape)};
-    if (step == Step::slice_minimum) shape = {2 * shape[0]};
+    if (step == Step::slice_minimum || step == Step::slice_moments) shape = {2 * shape[0]};
   }
   return shape;
 }
@@ -124,6 +140,9 @@ void InputRule::apply(Tensor& sample, Workspace& workspace) const {
         break;
       case Step::slice_minimum:
         sample = slice_minimum(sample);
+        break;
+      case Step::slice_moments:
+        sample = slice_moments(sample);
         break;
     }
   }

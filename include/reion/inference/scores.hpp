@@ -27,6 +27,12 @@ struct Scores {
 /// The value with this share of `values` below it, linear between them as NumPy's is.
 [[nodiscard]] double quantile(std::span<const double> values, double share);
 
+/// Spearman's, from -1 to 1. Ties share their mean rank.
+[[nodiscard]] double rank_correlation(std::span<const double> first,
+                                      std::span<const double> second);
+
+/// With n - 1 in the denominator.
+[[nodiscard]] double deviation_of(std::span<const double> values);
 [[nodiscard]] double mean_of(std::span<const double> values);
 
 }  // namespace reion

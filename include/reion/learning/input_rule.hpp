@@ -12,7 +12,14 @@ namespace reion {
 
 /// From one of a data set's arrays to a network's input. docs/learning.md describes the steps.
 struct InputRule {
-  enum class Step : std::uint8_t { subtract_mean, min_max, log10, slice_spectra, slice_minimum };
+  enum class Step : std::uint8_t {
+    subtract_mean,
+    min_max,
+    log10,
+    slice_spectra,
+    slice_minimum,
+    slice_moments
+  };
 
   std::string product = "slices";
   std::vector<Step> steps;
