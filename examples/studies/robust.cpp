@@ -134,9 +134,9 @@ class Contest {
              {"faithful", "faithful"}, {"minimum", "minimum"}, {"improved", best}}) {
       Outcomes outcomes;
       study_.timed("robust", [&] {
-        outcomes =
-            test(simulators_.evaluation().estimator(recipe(name), every_set, study_.workspace()),
-                 recipe(name), all, study_.workspace());
+        outcomes = outcomes_on(
+            simulators_.evaluation().estimator(recipe(name), every_set, study_.workspace()),
+            recipe(name), all, study_.workspace());
       });
       results[role] = with_coverage(outcomes, ErrorBars::of(trials_.at(name).inner(every_set), 0));
       results[role + "_ood_mse"] = results[role]["mse"];

@@ -131,8 +131,8 @@ MixResult CrossEvaluation::run(const Recipe& recipe, const Mix& mix, const Works
   const Estimator trained = estimator(recipe, mix, workspace, progress);
   MixResult result{.mix = mix, .training_mean = mean_targets(parts_of(mix), recipe.labels)};
   for (const Split& split : splits_) {
-    result.test.push_back(test(trained, recipe, split.test, workspace));
-    result.validation.push_back(test(trained, recipe, split.validation, workspace));
+    result.test.push_back(outcomes_on(trained, recipe, split.test, workspace));
+    result.validation.push_back(outcomes_on(trained, recipe, split.validation, workspace));
   }
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (!folder_.empty()) write_json(file, result);

@@ -118,8 +118,8 @@ Estimator fit(const Recipe& recipe, std::span<const Split> mix, FitOptions optio
   return estimator;
 }
 
-Outcomes test(const Estimator& estimator, const Recipe& recipe, const Selection& selection,
-              const Workspace& workspace) {
+Outcomes outcomes_on(const Estimator& estimator, const Recipe& recipe, const Selection& selection,
+                     const Workspace& workspace) {
   require_setting(estimator.data, selection.set->configuration(), estimator.input.product,
                   selection.set->path().string());
   return estimator.test(load_examples({&selection, 1}, estimator.input, recipe.labels, workspace),

@@ -144,7 +144,7 @@ class Job {
     if (evaluation) leave_each_out(*evaluation, estimator);
     for (std::size_t i = 0; i < sets.size(); ++i) {
       if (splits[i].test.rows.empty()) continue;
-      const Outcomes outcomes = test(estimator, recipe_, splits[i].test, workspace_);
+      const Outcomes outcomes = outcomes_on(estimator, recipe_, splits[i].test, workspace_);
       report_["sets"][i]["test"] = scores_of(outcomes, estimator.error_bars);
       tested_.append(outcomes);
     }

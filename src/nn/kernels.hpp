@@ -12,7 +12,13 @@ void activate(Activation function, const float* x, float* y, Index count);
 
 /// Takes `dy` back through y = function(x). Only the sign of `x` matters, so for a function that
 /// never falls, `y` will do in its place.
-void chain(Activation function, const float* x, const float* y, const float* dy, float* dx, Index count);
+void chain(Activation function, const float* x, const float* y, const float* dy, float* dx,
+           Index count);
+
+/// y = W x + bias, where `bias` may be null. For one sample, a call into oneDNN would take a
+/// quarter of the time.
+void matrix_vector(const float* w, Index rows, Index columns, const float* x, const float* bias,
+                   float* y);
 
 [[nodiscard]] bool all_finite(const float* x, Index count);
 void add(const float* x, float* sum, Index count);

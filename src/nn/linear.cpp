@@ -19,13 +19,14 @@ struct Matrix {
 
   [[nodiscard]] Matrix transposed() const { return {columns, rows, column_stride, row_stride}; }
 
-  [[nodiscard]] dnnl::memory::desc block(Index height, Index width, Precision precision = Precision::fp32) const {
+  [[nodiscard]] dnnl::memory::desc block(Index height, Index width,
+                                         Precision precision = Precision::fp32) const {
     return {{height, width}, type_of(precision), {row_stride, column_stride}};
   }
 };
 
-/// c = a b + bias, in tiles of c that are large enough to run at full speed and many enough to share
-/// among threads. No sum is split.
+/// c = a b + bias, in tiles of c that are large enough to run at full speed and many enough to
+/// share among threads. No sum is split.
 class Product {
  public:
   Product(const Matrix& a, const Matrix& b, bool bias, Precision precision)
@@ -34,20 +35,24 @@ class Product {
     // Less work than this is not worth waking a thread for.
     constexpr Index least_products = 1 << 20;
     const Matrix c{a.rows, b.columns};
-    const Index tile_columns = round_up(least_products / (std::min(tile_rows, c.rows) * a.columns) + 1, 128);
+    const Index tile_columns =
+        round_up(least_products / (std::min(tile_rows, c.rows) * a.columns) + 1, 128);
     for (Index row = 0; row < c.rows; row += tile_rows) {
       for (Index column = 0; column < c.columns; column += tile_columns) {
         const Index height = std::min(tile_rows, c.rows - row);
         const Index width = std::min(tile_columns, c.columns - column);
-        const auto describe = [&](const dnnl::engine& engine, const dnnl::primitive_attr& attributes) {
-          return dnnl::matmul::primitive_desc(engine, a.block(height, a.columns, precision),
-                                              b.block(b.rows, width, precision),
-                                              bias ? Matrix{1, width}.block(1, width) : dnnl::memory::desc(),
-                                              c.block(height, width), attributes);
+        const auto describe = [&](const dnnl::engine& engine,
+                                  const dnnl::primitive_attr& attributes) {
+          return dnnl::matmul::primitive_desc(
+              engine, a.block(height, a.columns, precision), b.block(b.rows, width, precision),
+              bias ? Matrix{1, width}.block(1, width) : dnnl::memory::desc(),
+              c.block(height, width), attributes);
         };
-        tiles_.push_back({row, column,
-                          bias ? Primitive(describe, {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_BIAS})
-                               : Primitive(describe, {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST})});
+        tiles_.push_back(
+            {row, column,
+             bias ? Primitive(describe,
+                              {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_BIAS})
+                  : Primitive(describe, {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST})});
       }
     }
   }
@@ -81,14 +86,22 @@ class Product {
 class LinearKernel {
  public:
   LinearKernel(const Linear& layer, Index rows)
-      : x_{rows, layer.in_features}, w_{layer.out_features, layer.in_features}, y_{rows, layer.out_features}, bias_(layer.bias) {}
+      : x_{rows, layer.in_features},
+        w_{layer.out_features, layer.in_features},
+        y_{rows, layer.out_features},
+        bias_(layer.bias) {}
 
   void forward(const Forward& pass) {
     precision_ = pass.precision;
     x_values_ = in_precision(pass.input, narrow_[0], pass.workspace);
     w_values_ = in_precision(pass.parameters[0].values, narrow_[1], pass.workspace);
+    const float* bias = bias_ ? pass.parameters[1].values.data() : nullptr;
+    if (x_.rows == 1 && precision_ == Precision::fp32) {
+      return kernels::matrix_vector(pass.parameters[0].values.data(), w_.rows, w_.columns,
+                                    pass.input.data(), bias, pass.output.data());
+    }
     if (!output_) output_.emplace(x_, w_.transposed(), bias_, precision_);
-    output_->run(x_values_, w_values_, pass.output.data(), bias_ ? pass.parameters[1].values.data() : nullptr, pass.workspace);
+    output_->run(x_values_, w_values_, pass.output.data(), bias, pass.workspace);
   }
 
   void backward(const Backward& pass) {
@@ -99,7 +112,8 @@ class LinearKernel {
     }
     if (!pass.wants_parameter_gradients) return;
     if (!weight_gradient_) weight_gradient_.emplace(y_.transposed(), x_, false, precision_);
-    weight_gradient_->run(dy, x_values_, pass.parameter_gradients[0].data(), nullptr, pass.workspace);
+    weight_gradient_->run(dy, x_values_, pass.parameter_gradients[0].data(), nullptr,
+                          pass.workspace);
     if (!bias_) return;
     Tensor& sums = pass.parameter_gradients[1];
     std::ranges::fill(sums, 0);
@@ -109,10 +123,13 @@ class LinearKernel {
   }
 
  private:
-  [[nodiscard]] const void* in_precision(ConstView values, Buffer<std::uint16_t>& narrow, const Workspace& workspace) const {
+  [[nodiscard]] const void* in_precision(ConstView values, Buffer<std::uint16_t>& narrow,
+                                         const Workspace& workspace) const {
     if (precision_ == Precision::fp32) return values.data();
     narrow.resize(values.size());
-    for_runs(values.size(), workspace, [&](Index first, Index count) { kernels::to_bf16(&values[first], &narrow[first], count); });
+    for_runs(values.size(), workspace, [&](Index first, Index count) {
+      kernels::to_bf16(&values[first], &narrow[first], count);
+    });
     return narrow.data();
   }
 

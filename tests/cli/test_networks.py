@@ -133,7 +133,7 @@ def test_a_killed_training_resumes_to_the_same_bits(reion, arrays):
     assert not Path("killed/model.json").exists()
     saved = Path("killed/checkpoints/0.safetensors").read_bytes()
     header = json.loads(saved[8 : 8 + int.from_bytes(saved[:8], "little")])
-    epochs = header["__metadata__"]["history"].count("\n") + 20
+    epochs = header["history"]["shape"][0] // 20 + 20  # A line of it has over 20 characters.
     for folder in ["killed", "whole"]:
         reion("train", arrays, "--set", f"epochs={epochs}", "-o", folder)
     for name in ["weights.safetensors", "history.csv"]:

@@ -240,6 +240,23 @@ TEST_CASE("Image layers give the same bits on any threads, and wherever their sa
   CHECK(values_of(evaluator.forward(inputs, std::vector<Index>{2, 3, 4}, Mode::training)) == some);
 }
 
+TEST_CASE("A large first layer's output is made again, to the same gradients", "[slow]") {
+  const Index channels = GENERATE(2, 8);
+  const Network network = scrambled(
+      {{channels, 250, 253},
+       {Conv2d{channels, 64, 3, 1, 1}, Relu{}, BatchNorm2d{64}, MaxPool2d{}, AdaptiveAvgPool2d{}}});
+  const Tensor inputs = random_tensor({9, channels, 250, 253}, 1);
+  const Tensor gradient = random_tensor({9, 64, 1, 1}, 2);
+  const Workspace workspace(2);
+  Evaluator evaluator(network, workspace);
+  evaluator.forward(inputs, Mode::training);
+  evaluator.backward(gradient, Gradients::of_parameters);
+  const std::vector<Tensor> recomputed = evaluator.parameter_gradients();
+  // The input's gradient needs the output kept.
+  evaluator.backward(gradient, Gradients::of_both);
+  CHECK((evaluator.parameter_gradients() == recomputed));
+}
+
 TEST_CASE("Batch norm keeps its digits when the mean is large") {
   Network network({1, 30, 30}, {BatchNorm2d{.num_features = 1, .momentum = 1}});
   Tensor inputs({8, 1, 30, 30});

@@ -28,8 +28,8 @@ struct FitOptions {
 [[nodiscard]] Estimator fit(const Recipe& recipe, std::span<const Split> mix, FitOptions options,
                             const Workspace& workspace);
 
-[[nodiscard]] Outcomes test(const Estimator& estimator, const Recipe& recipe,
-                            const Selection& selection, const Workspace& workspace);
+[[nodiscard]] Outcomes outcomes_on(const Estimator& estimator, const Recipe& recipe,
+                                   const Selection& selection, const Workspace& workspace);
 
 /// Tells one choice of samples, or one description, from another.
 [[nodiscard]] std::uint64_t fingerprint(const Selection& selection);

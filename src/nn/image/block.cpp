@@ -82,8 +82,14 @@ void Block::prepare(const Forward& pass, Index samples) {
   chunk_size_ =
       std::clamp((least_pixels - 1) / middle_.pixels() + 1, (samples + 63) / 64, (samples + 1) / 2);
   pooled_.resize(samples, output_);
-  if (pooling_ && pooling_->is_max) chosen_.resize(kept_ ? samples : threads, output_);
-  if (kept_ && needs_unpooled()) unpooled_.resize(samples, middle_);
+  if (pooling_ && pooling_->is_max)
+    chosen_.resize(keep_ != Keep::nothing ? samples : threads, output_);
+  // The first convolution's output is the largest thing kept, and costs little to make again, since
+  // its input is transformed again anyway.
+  constexpr Index most_kept = Index{1} << 25U;
+  recomputes_ = keep_ == Keep::for_parameters && layer_ && pooling_ && needs_active() &&
+                samples * middle_.pixels() * middle_.lanes() > most_kept;
+  if (keeps_unpooled()) unpooled_.resize(samples, middle_);
 }
 
 void Block::for_chunks(const Workspace& workspace,
@@ -94,8 +100,8 @@ void Block::for_chunks(const Workspace& workspace,
   });
 }
 
-void Block::forward(const Forward& pass, Index samples, const RowReader& input, bool kept) {
-  kept_ = kept;
+void Block::forward(const Forward& pass, Index samples, const RowReader& input, Keep keep) {
+  keep_ = keep;
   prepare(pass, samples);
   if (layer_) {
     convolution_->load_weights(pass.parameters[weights_].values);
@@ -117,20 +123,24 @@ void Block::forward(const Forward& pass, Index samples, const RowReader& input, 
   if (norm_) norm_->finish(pass.parameters, pass.next_values);
 }
 
-void Block::take_row(const Chunk& chunk, Index sample, Index y, float* row) {
+void Block::add_bias(float* row) const {
   if (layer_ && layer_->bias)
     kernels::apply(middle_, {zeros_.data(), ones_.data(), bias_.data()}, row, row);
+}
+
+void Block::take_row(const Chunk& chunk, Index sample, Index y, float* row) {
+  add_bias(row);
   float* active = pooling_ ? row : pooled_.row(sample, y);
   kernels::activate(before_, row, active, middle_.row_size());
   if (norm_) norm_->measure(chunk, sample, y, active);
   if (!pooling_) return;
-  if (kept_ && needs_unpooled()) kernels::stream(row, unpooled_.row(sample, y), middle_.row_size());
+  if (keeps_unpooled()) kernels::stream(row, unpooled_.row(sample, y), middle_.row_size());
   pooling_->for_rows_with(y, [&](Index pooled_y, const kernels::Window& window) {
     float* pooled = pooled_.row(sample, pooled_y);
     if (pooling_->is_max) {
       kernels::pool_max(middle_.lanes(), pooling_->windows[1], row, y * middle_.width,
                         y == window.begin, norm_ ? norm_->signs() : ones_.data(), pooled,
-                        chosen_.row(kept_ ? sample : chunk.thread, pooled_y));
+                        chosen_.row(keep_ != Keep::nothing ? sample : chunk.thread, pooled_y));
     } else {
       kernels::pool_mean(middle_.lanes(), pooling_->windows[1], row, window.weight,
                          y == window.begin, pooled);
@@ -144,36 +154,30 @@ void Block::read_output(Index sample, Index y, float* row) {
   kernels::activate(after_, norm_ ? row : stored, row, output_.row_size());
 }
 
-ImageBatch<float>& Block::output_gradient() {
-  output_gradient_.resize(samples_, output_);
-  return output_gradient_;
+void Block::expect_gradient(Index chunks) {
+  output_gradient().resize(samples_, output_);
+  moments_.reset(chunks, output_);
 }
 
-void Block::start_backward(const Backward& pass) {
-  if (!norm_ && !after_) return;
-  moments_.reset(chunks(), output_);
-  for_chunks(pass.workspace, [&](const Chunk& chunk) {
-    for_rows(chunk, output_, [&](Index sample, Index y) {
-      float* gradient = output_gradient_.row(sample, y);
-      if (float* output = spare_row(chunk); after_) {
-        read_output(sample, y, output);
-        kernels::chain(after_, output, output, gradient, gradient, output_.row_size());
-      }
-      if (norm_)
-        moments_.add(chunk, y, gradient, zeros_.data(), pooled_.row(sample, y),
-                     norm_->affine().centre);
-    });
-  });
+void Block::take_gradient(const Chunk& chunk, Index sample, Index y, float* row) {
+  if (float* output = spare_row(chunk); after_) {
+    read_output(sample, y, output);
+    kernels::chain(after_, output, output, row, row, output_.row_size());
+  }
   if (norm_)
-    norm_->start_backward(
-        moments_, pass.wants_parameter_gradients ? pass.parameter_gradients : std::span<Tensor>());
+    moments_.add(chunk, y, row, zeros_.data(), pooled_.row(sample, y), norm_->affine().centre);
+  std::copy_n(row, output_.row_size(), output_gradient().row(sample, y));
 }
 
-void Block::read_gradient(Index sample, Index y, float* row) {
+const float* Block::kept_active(Index sample, Index y) {
+  return needs_active() ? (pooling_ ? unpooled_ : pooled_).row(sample, y) : nullptr;
+}
+
+void Block::read_gradient(Index sample, Index y, const float* active, float* row) {
   if (pooling_) {
     std::fill_n(row, middle_.row_size(), 0);
     pooling_->for_rows_with(y, [&](Index pooled_y, const kernels::Window& window) {
-      const float* gradient = output_gradient_.row(sample, pooled_y);
+      const float* gradient = output_gradient().row(sample, pooled_y);
       if (pooling_->is_max) {
         kernels::unpool_max(middle_.lanes(), pooling_->windows[1], gradient,
                             chosen_.row(sample, pooled_y), y * middle_.width, row);
@@ -182,10 +186,8 @@ void Block::read_gradient(Index sample, Index y, float* row) {
       }
     });
   } else {
-    std::copy_n(output_gradient_.row(sample, y), middle_.row_size(), row);
+    std::copy_n(output_gradient().row(sample, y), middle_.row_size(), row);
   }
-  if (!before_ && !norm_) return;
-  const float* active = (pooling_ ? unpooled_ : pooled_).row(sample, y);
   if (norm_) norm_->backward(active, row);
   kernels::chain(before_, active, active, row, row, middle_.row_size());
 }
@@ -196,11 +198,16 @@ void Block::find_weight_gradient(const Backward& pass, const RowReader& input) {
   if (std::ssize(shares_) < chunks() * size) shares_.resize(chunks() * size);
   moments_.reset(chunks(), middle_);
   const RowReader gradient = [&](const Chunk& chunk, Index sample, Index y, float* row) {
-    read_gradient(sample, y, row);
+    if (recomputes_) {
+      add_bias(row);
+      kernels::activate(before_, row, spare_row(chunk), middle_.row_size());
+    }
+    read_gradient(sample, y, recomputes_ ? spare_row(chunk) : kept_active(sample, y), row);
     if (bias) moments_.add(chunk, y, row, zeros_.data(), row, zeros_.data());
   };
   for_chunks(pass.workspace, [&](const Chunk& chunk) {
-    convolution_->weight_gradient(chunk, input, gradient, &shares_[chunk.number * size]);
+    convolution_->weight_gradient(chunk, input, gradient, recomputes_,
+                                  &shares_[chunk.number * size]);
   });
   for_runs(size, pass.workspace, [&](Index first, Index count) {
     for (Index chunk = 1; chunk < chunks(); ++chunk)
@@ -213,15 +220,19 @@ void Block::find_weight_gradient(const Backward& pass, const RowReader& input) {
 
 void Block::backward(const Backward& pass, const RowReader& input,
                      const RowWriter& input_gradient) {
-  start_backward(pass);
+  if (norm_)
+    norm_->start_backward(
+        moments_, pass.wants_parameter_gradients ? pass.parameter_gradients : std::span<Tensor>());
   if (layer_ && pass.wants_parameter_gradients) find_weight_gradient(pass, input);
   if (!input_gradient) return;
   if (layer_) convolution_->load_backward_weights(pass.parameters[weights_].values);
-  const RowReader gradient = [this](const Chunk& /*chunk*/, auto... row) { read_gradient(row...); };
+  const RowReader gradient = [this](const Chunk& /*chunk*/, Index sample, Index y, float* row) {
+    read_gradient(sample, y, kept_active(sample, y), row);
+  };
   for_chunks(pass.workspace, [&](const Chunk& chunk) {
     if (layer_) return convolution_->input_gradient(chunk, gradient, input_gradient);
     for_rows(chunk, input_, [&](Index sample, Index y) {
-      read_gradient(sample, y, spare_row(chunk));
+      gradient(chunk, sample, y, spare_row(chunk));
       input_gradient(chunk, sample, y, spare_row(chunk));
     });
   });

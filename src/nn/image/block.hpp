@@ -37,6 +37,14 @@ class ImageBatch {
   Buffer<T> values_;
 };
 
+/// What a forward pass keeps for the way back.
+enum class Keep : std::uint8_t {
+  nothing,
+  /// Enough for the parameters' gradients, if the input's is not wanted.
+  for_parameters,
+  everything,
+};
+
 /// Layers that take each row through all their work while it is in the cache: a convolution, an
 /// activation, batch norm, pooling and another activation, each of them optional.
 ///
@@ -54,16 +62,20 @@ class Block {
   [[nodiscard]] const ImageShape& input_shape() const { return input_; }
   [[nodiscard]] const ImageShape& output_shape() const { return output_; }
 
-  /// Only what is `kept` can be taken back.
-  void forward(const Forward& pass, Index samples, const RowReader& input, bool kept);
+  void forward(const Forward& pass, Index samples, const RowReader& input, Keep keep);
   /// After `forward`.
   void read_output(Index sample, Index y, float* row);
 
-  /// To be filled before `backward`, which overwrites it.
-  [[nodiscard]] ImageBatch<float>& output_gradient();
+  /// The output's gradient arrives row by row, in this many chunks. It may take the output's place,
+  /// so a second backward pass needs another forward one.
+  void expect_gradient(Index chunks);
+  void take_gradient(const Chunk& chunk, Index sample, Index y, float* row);
   /// `input_gradient` is empty if it is not wanted.
   void backward(const Backward& pass, const RowReader& input, const RowWriter& input_gradient);
 
+  /// Whether the last forward pass left out what the input's gradient needs.
+  [[nodiscard]] bool recomputes() const { return recomputes_; }
+  [[nodiscard]] Index chunks() const { return (samples_ + chunk_size_ - 1) / chunk_size_; }
   /// Calls `task(chunk)` for the chunks of the last batch, in parallel.
   void for_chunks(const Workspace& workspace, const std::function<void(const Chunk&)>& task) const;
   /// A row of the input, the output or anything between, for the chunk's thread.
@@ -72,13 +84,18 @@ class Block {
  private:
   void prepare(const Forward& pass, Index samples);
   void take_row(const Chunk& chunk, Index sample, Index y, float* row);
-  /// Through the last activation, and to batch norm's sums.
-  void start_backward(const Backward& pass);
-  /// The gradient at the convolution's output.
-  void read_gradient(Index sample, Index y, float* row);
+  void add_bias(float* row) const;
+  /// The gradient at the convolution's output, given the row after the first activation.
+  void read_gradient(Index sample, Index y, const float* active, float* row);
+  [[nodiscard]] const float* kept_active(Index sample, Index y);
+  [[nodiscard]] ImageBatch<float>& output_gradient() {
+    return pooling_ || !needs_active() ? pooled_ : separate_gradient_;
+  }
   void find_weight_gradient(const Backward& pass, const RowReader& input);
-  [[nodiscard]] Index chunks() const { return (samples_ + chunk_size_ - 1) / chunk_size_; }
-  [[nodiscard]] bool needs_unpooled() const { return pooling_ && (before_ || norm_); }
+  [[nodiscard]] bool needs_active() const { return before_ || norm_; }
+  [[nodiscard]] bool keeps_unpooled() const {
+    return keep_ != Keep::nothing && pooling_ && needs_active() && !recomputes_;
+  }
 
   std::optional<Conv2d> layer_;
   std::size_t weights_ = 0;
@@ -93,7 +110,8 @@ class Block {
   std::unique_ptr<Convolution> convolution_;
   Index samples_ = 0;
   Index chunk_size_ = 1;
-  bool kept_ = false;
+  Keep keep_ = Keep::nothing;
+  bool recomputes_ = false;
   /// For each channel.
   Buffer<float> zeros_;
   Buffer<float> ones_;
@@ -103,7 +121,7 @@ class Block {
   ImageBatch<float> unpooled_;
   ImageBatch<float> pooled_;
   ImageBatch<std::int32_t> chosen_;
-  ImageBatch<float> output_gradient_;
+  ImageBatch<float> separate_gradient_;
   Moments moments_;
   Buffer<float> shares_;
 };

@@ -21,10 +21,11 @@ class Convolution {
                               const RowWriter& result) = 0;
 
   /// A chunk writes its share of the weights' gradient, in a form of this many floats. The sum of
-  /// the shares gives the gradient. Each row of `output_gradient` is read once.
+  /// the shares gives the gradient. Each row of `output_gradient` is read once. If it is
+  /// `recomputed`, the row holds the output when the reader gets it.
   [[nodiscard]] virtual Index share_size() = 0;
   virtual void weight_gradient(const Chunk& chunk, const RowReader& input,
-                               const RowReader& output_gradient, float* share) = 0;
+                               const RowReader& output_gradient, bool recomputed, float* share) = 0;
   virtual void finish_gradient(const float* sum_of_shares, MutableView gradient) = 0;
 };
 

@@ -33,10 +33,7 @@ class Direct final : public Convolution {
 
   void forward(const Chunk& chunk, const RowReader& input, const RowWriter& output) override {
     for_groups(chunk, [&](const Chunk& group, Thread& own) {
-      own.y.resize(group_ * output_.pixels() * output_.lanes());
-      primitive(Pass::forward, group)
-          .run({gather(group, input, input_, input_.channels, own.x),
-                weights(Pass::forward).values.data(), own.y.data()});
+      convolve(group, gather(group, input, input_, input_.channels, own.x));
       for_staged_rows(group, output_, [&](Index sample, Index y, Index row) {
         output(chunk, sample, y, &own.y[row * output_.row_size()]);
       });
@@ -66,13 +63,14 @@ class Direct final : public Convolution {
   }
 
   void weight_gradient(const Chunk& chunk, const RowReader& input, const RowReader& output_gradient,
-                       float* share) override {
+                       bool recomputed, float* share) override {
     for_groups(chunk, [&](const Chunk& group, Thread& own) {
       const bool first = group.first == chunk.first;
       if (!first) own.share.resize(share_size());
+      const void* x = gather(group, input, input_, input_.channels, own.x);
+      if (recomputed) convolve(group, x);
       primitive(Pass::weight_gradient, group)
-          .run({gather(group, input, input_, input_.channels, own.x),
-                first ? share : own.share.data(),
+          .run({x, first ? share : own.share.data(),
                 gather(group, output_gradient, output_, output_.lanes(), own.y)});
       if (!first) kernels::add(own.share.data(), share, share_size());
     });
@@ -114,6 +112,13 @@ class Direct final : public Convolution {
     for_rows(group, shape, [&](Index sample, Index y) {
       visit(sample, y, (sample - group.first) * shape.height + y);
     });
+  }
+
+  /// Leaves the output where `gather` stages its gradient.
+  void convolve(const Chunk& group, const void* x) {
+    Buffer<float>& y = threads_[group.thread].y;
+    y.resize((group_ * output_.pixels() + 1) * output_.lanes());
+    primitive(Pass::forward, group).run({x, weights(Pass::forward).values.data(), y.data()});
   }
 
   /// Reads the group into `staged`, in this precision and with `channels` for each pixel.

@@ -78,9 +78,11 @@ void Normalisation::finish(std::span<const Parameter> parameters, std::span<Tens
       }
       const double batch_mean = origins_[c] + sum / count_;
       const double spread = std::max(squares - sum * sum / count_, 0.0);
-      next_values[running][c] = static_cast<float>(std::lerp(mean, batch_mean, layer_.momentum));
-      next_values[running + 1][c] =
-          static_cast<float>(std::lerp(variance, spread / (count_ - 1), layer_.momentum));
+      if (!next_values.empty()) {
+        next_values[running][c] = static_cast<float>(std::lerp(mean, batch_mean, layer_.momentum));
+        next_values[running + 1][c] =
+            static_cast<float>(std::lerp(variance, spread / (count_ - 1), layer_.momentum));
+      }
       mean = batch_mean;
       variance = spread / count_;
     }

@@ -52,7 +52,7 @@ RowReader ImageStack::input_of(std::size_t block, ConstView input) {
   };
 }
 
-bool ImageStack::run_blocks(const Forward& pass) {
+bool ImageStack::run_blocks(const Forward& pass, Keep first, Keep others) {
   std::atomic<bool> finite = true;
   const RowReader checked = [&, read = input_of(0, pass.input)](const Chunk& chunk, Index sample,
                                                                 Index y, float* row) {
@@ -61,15 +61,16 @@ bool ImageStack::run_blocks(const Forward& pass) {
   };
   const Index samples = rows_.empty() ? pass.input.shape()[0] : std::ssize(rows_);
   for (std::size_t i = 0; i < blocks_.size(); ++i)
-    blocks_[i].forward(pass, samples, i == 0 ? checked : input_of(i, {}), kept_);
+    blocks_[i].forward(pass, samples, i == 0 ? checked : input_of(i, {}), i == 0 ? first : others);
   return finite;
 }
 
 bool ImageStack::forward(const Forward& pass, std::span<const Index> rows) {
   rows_ = rows;
   precision_ = pass.precision;
-  kept_ = pass.training;
-  const bool finite = run_blocks(pass);
+  training_ = kept_ = pass.training;
+  const bool finite = kept_ ? run_blocks(pass, Keep::for_parameters, Keep::everything)
+                            : run_blocks(pass, Keep::nothing, Keep::nothing);
   Block& last = blocks_.back();
   last.for_chunks(pass.workspace, [&](const Chunk& chunk) {
     for_rows(chunk, last.output_shape(), [&](Index sample, Index y) {
@@ -81,28 +82,30 @@ bool ImageStack::forward(const Forward& pass, std::span<const Index> rows) {
 }
 
 void ImageStack::backward(const Backward& pass) {
-  if (!std::exchange(kept_, true)) {
+  if (!std::exchange(kept_, false) || (pass.wants_input_gradient && blocks_.front().recomputes())) {
     run_blocks({.input = pass.input,
                 .output = {},
                 .parameters = pass.parameters,
+                .training = training_,
                 .precision = precision_,
-                .workspace = pass.workspace});
+                .workspace = pass.workspace},
+               Keep::everything, Keep::everything);
   }
   Block& last = blocks_.back();
-  ImageBatch<float>& gradient = last.output_gradient();
+  last.expect_gradient(last.chunks());
   last.for_chunks(pass.workspace, [&](const Chunk& chunk) {
+    Buffer<float> row(last.output_shape().row_size());
     for_rows(chunk, last.output_shape(), [&](Index sample, Index y) {
-      read_planar(pass.output_gradient, last.output_shape(), sample, y, gradient.row(sample, y));
+      read_planar(pass.output_gradient, last.output_shape(), sample, y, row.data());
+      last.take_gradient(chunk, sample, y, row.data());
     });
   });
   for (std::size_t i = blocks_.size(); i-- > 0;) {
     const ImageShape& shape = blocks_[i].input_shape();
     RowWriter write;
     if (i > 0) {
-      write = [&shape, before = &blocks_[i - 1].output_gradient()](
-                  const Chunk& /*chunk*/, Index sample, Index y, const float* row) {
-        std::copy_n(row, shape.row_size(), before->row(sample, y));
-      };
+      blocks_[i - 1].expect_gradient(blocks_[i].chunks());
+      write = [before = &blocks_[i - 1]](auto&&... row) { before->take_gradient(row...); };
     } else if (pass.wants_input_gradient) {
       write = [&](const Chunk& /*chunk*/, Index sample, Index y, const float* row) {
         write_planar(row, shape, sample, y, pass.input_gradient);

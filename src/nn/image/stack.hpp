@@ -22,12 +22,13 @@ class ImageStack {
   void backward(const Backward& pass);
 
  private:
-  bool run_blocks(const Forward& pass);
+  bool run_blocks(const Forward& pass, Keep first, Keep others);
   [[nodiscard]] RowReader input_of(std::size_t block, ConstView input);
 
   std::vector<Block> blocks_;
   std::span<const Index> rows_;
   Precision precision_ = Precision::fp32;
+  bool training_ = false;
   /// Whether the blocks hold what a backward pass needs. Inference keeps it only when one comes.
   bool kept_ = false;
 };

@@ -16,6 +16,8 @@ using winograd::Tiles;
 using winograd::Transform;
 
 constexpr Index points = 36;
+/// oneDNN misreads the strides in a batch of products of depth 1, so zeros are added to those.
+constexpr Index least_depth = 2;
 
 /// `side` × `side` matrices of `rows` × `lanes`, one for each element of a tile.
 struct Planes {
@@ -73,6 +75,12 @@ class Rows {
         std::fill_n(row(i), shape_.row_size(), 0);
       }
     }
+  }
+
+  /// Of four rows that have none on the left.
+  void clear_right_margin() const {
+    for (Index i = 0; i < 4; ++i)
+      std::fill(row(i) + shape_.row_size(), row(i) + round_up(shape_.width, 4) * shape_.lanes(), 0);
   }
 
   /// Makes the last two of six rows the first.
@@ -135,11 +143,9 @@ class Correlation {
   void apply(const Chunk& chunk, const RowReader& input, const RowWriter& output) {
     Thread& own = thread(chunk);
     for_products(chunk, input, [&](Index first, Index strips) {
-      product(own, strips, false)
-          .run({own.inputs.data(), weight_values_.data(), own.outputs.data()});
+      multiply(own, strips);
       for (Index n = 0; n < strips; ++n) {
-        transform(Transform::output, outputs_.tiles<const float>(own.outputs.data(), n * across_),
-                  own.output.tiles(), across_, outputs_.lanes);
+        restore(own, n, own.output);
         const Index top = (first + n) % down_ * 4;
         for (Index y = top; y < std::min(top + 4, output_.height); ++y)
           output(chunk, (first + n) / down_, y, own.output.row(y - top));
@@ -150,15 +156,23 @@ class Correlation {
   [[nodiscard]] Index share_size() const { return gradients().size(); }
 
   void weight_gradient(const Chunk& chunk, const RowReader& input, const RowReader& output_gradient,
-                       float* share) {
+                       bool recomputed, float* share) {
     Thread& own = thread(chunk);
     std::fill_n(share, share_size(), 0);
     for_products(chunk, input, [&](Index first, Index strips) {
+      if (recomputed) multiply(own, strips);
       for (Index n = 0; n < strips; ++n) {
+        if (recomputed) {
+          restore(own, n, own.gradient);
+          own.gradient.clear_right_margin();
+        }
         own.gradient.read(output_gradient, chunk, (first + n) / down_, (first + n) % down_ * 4, 0,
                           4);
         transform(Transform::output_gradient, own.gradient.read_only(),
                   outputs_.tiles(own.outputs.data(), n * across_), across_, outputs_.lanes);
+      }
+      for (Index point = 0; strips * across_ < least_depth && point < points; ++point) {
+        std::fill_n(&own.outputs[point * outputs_.stride() + outputs_.lanes], outputs_.lanes, 0);
       }
       const float* x = own.inputs.data();
       const float* dy = own.outputs.data();
@@ -234,14 +248,23 @@ class Correlation {
     }
   }
 
+  void multiply(Thread& own, Index strips) const {
+    product(own, strips, false).run({own.inputs.data(), weight_values_.data(), own.outputs.data()});
+  }
+
+  /// Transforms strip `n` of the last product back.
+  void restore(const Thread& own, Index n, const Rows& rows) const {
+    transform(Transform::output, outputs_.tiles<const float>(own.outputs.data(), n * across_),
+              rows.tiles(), across_, outputs_.lanes);
+  }
+
   Primitive& product(Thread& own, Index strips, bool gradient) const {
     const auto found = own.products.find({strips, gradient});
     if (found != own.products.end()) return found->second;
-    const Index tiles = strips * across_;
+    const Index tiles = std::max(strips * across_, gradient ? least_depth : 1);
     const auto describe = [&](const dnnl::engine& engine, dnnl::primitive_attr& attributes) {
       if (!gradient) {
-        // oneDNN misreads the strides of a matrix with one column, so a lane of zeros joins it.
-        const Index depth = std::max<Index>(input_.channels, 2);
+        const Index depth = std::max(input_.channels, least_depth);
         return dnnl::matmul::primitive_desc(engine, inputs_.matrices(tiles, depth),
                                             weights_.matrices(depth, weights_.lanes),
                                             outputs_.matrices(tiles, outputs_.lanes), attributes);
@@ -301,8 +324,8 @@ class Winograd final : public Convolution {
   }
   [[nodiscard]] Index share_size() override { return ahead_.share_size(); }
   void weight_gradient(const Chunk& chunk, const RowReader& input, const RowReader& output_gradient,
-                       float* share) override {
-    ahead_.weight_gradient(chunk, input, output_gradient, share);
+                       bool recomputed, float* share) override {
+    ahead_.weight_gradient(chunk, input, output_gradient, recomputed, share);
   }
   void finish_gradient(const float* sum_of_shares, MutableView gradient) override {
     ahead_.finish_gradient(sum_of_shares, gradient);
