@@ -35,6 +35,7 @@ void add_transfer_cases(Cases& all);
 void add_spectrum_cases(Cases& all);
 void add_bubble_cases(Cases& all);
 void add_telescope_cases(Cases& all);
+void add_dataset_cases(Cases& all);
 void add_network_cases(Cases& all);
 
 inline Field<float> new_density(const Box& box, Workspace& workspace) {

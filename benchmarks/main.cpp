@@ -17,6 +17,9 @@ Cases cases() {
   for (const auto add : {add_simulation_cases, add_transfer_cases, add_spectrum_cases,
                          add_bubble_cases, add_telescope_cases})
     add(all);
+#if REION_WITH_HDF5
+  add_dataset_cases(all);
+#endif
 #if REION_WITH_NN
   add_network_cases(all);
 #endif

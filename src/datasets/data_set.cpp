@@ -28,6 +28,19 @@ void require_description(const fs::path& path) {
 
 }  // namespace
 
+Json folder::read_configuration(const fs::path& folder) {
+  const fs::path path = folder / description;
+  const Json json = read_json(path, max_mb);
+  require(json.contains("configuration") && json["configuration"].is_object() &&
+              json["configuration"].value("count", Json()).is_number_integer() &&
+              json.value("format_version", Json()).is_number(),
+          path.string(), " is damaged");
+  require(json["format_version"] <= format_version, path.string(), " has format version ",
+          json["format_version"], ", but this release of reion reads up to ", format_version,
+          ": use a newer one");
+  return json["configuration"];
+}
+
 DataSet::DataSet(const fs::path& path) : path_(path) {
   if (fs::is_regular_file(path)) {
     const io::Hdf5Reader file(path);
@@ -40,7 +53,7 @@ DataSet::DataSet(const fs::path& path) : path_(path) {
     return;
   }
   require_description(path);
-  *this = DataSet(path, folder::Lock(path));
+  *this = DataSet(path, folder::Lock(path, folder::Lock::For::reading));
 }
 
 DataSet::DataSet(const fs::path& path, const folder::Lock& /*lock*/) : path_(path) {
@@ -49,15 +62,7 @@ DataSet::DataSet(const fs::path& path, const folder::Lock& /*lock*/) : path_(pat
 }
 
 void DataSet::list_folder() {
-  const fs::path described = path_ / folder::description;
-  const Json description = read_json(described, max_mb);
-  require(description.contains("configuration") && description["configuration"].is_object() &&
-              description.value("format_version", Json()).is_number(),
-          described.string(), " is damaged");
-  require(description["format_version"] <= folder::format_version, described.string(),
-          " has format version ", description["format_version"],
-          ", but this release of reion reads up to ", folder::format_version, ": use a newer one");
-  configuration_ = description["configuration"];
+  configuration_ = folder::read_configuration(path_);
   if (fs::exists(path_ / folder::joined)) files_.push_back(path_ / folder::joined);
   std::error_code absent;
   for (const fs::path& part : fs::directory_iterator(path_ / folder::parts, absent)) {
@@ -98,9 +103,13 @@ std::vector<Index> DataSet::shape_of(const std::string& name) const {
   fail(path_.string(), " has nothing called \"", name, "\". It has: ", names);
 }
 
-void DataSet::read(Index row, const std::string& name, std::span<float> values) const {
+void DataSet::require_row(Index row) const {
   require(row >= 0 && row < count(), path_.string(), " has ", count(), " samples, and so no row ",
           row);
+}
+
+void DataSet::read(Index row, const std::string& name, std::span<float> values) const {
+  require_row(row);
   require(std::ssize(values) == size_of(shape_of(name)), name, " has ", size_of(shape_of(name)),
           " values for each sample, not ", values.size());
   if (!arrays_.contains(name)) {
@@ -110,12 +119,23 @@ void DataSet::read(Index row, const std::string& name, std::span<float> values) 
     return;
   }
   const Place place = places_[row];
-  if (!open_ || open_->first != place.file) open_.emplace(place.file, files_[place.file]);
-  open_.value().second.read_row(name, place.row, values);
+  const fs::path& listed = files_[place.file];
+  if (!open_ || open_->first != place.file) {
+    try {
+      open_.emplace(place.file, listed);
+    } catch (const std::invalid_argument&) {
+      // A writer may have joined the parts since they were listed.
+      if (fs::exists(listed) || !fs::exists(path_ / folder::joined)) throw;
+      open_.emplace(place.file, path_ / folder::joined);
+    }
+  }
+  const io::Hdf5Reader& file = open_.value().second;
+  file.read_row(name, file.name() == listed.string() ? place.row : headers_[row].index, values);
 }
 
 Sample DataSet::sample(Index row) const {
-  Sample sample{headers_.at(row), arrays_};
+  require_row(row);
+  Sample sample{headers_[row], arrays_};
   for (auto& [name, array] : sample.arrays) {
     array.values.resize(size_of(array.shape));
     read(row, name, array.values);

@@ -12,6 +12,7 @@ Json read_rows(const std::filesystem::path& path) {
   const io::NamedTable table(path, {"file"});
   Json rows = Json::object();
   for (Index row = 0; row < table.rows(); ++row) {
+    require(!table.text(row, "file").empty(), table.place(row), " names no file");
     Json& entry =
         rows[std::to_string(row)] = {{"file", table.text(row, "file")}, {"labels", Json::object()}};
     for (const std::string& name : table.names()) {
@@ -38,6 +39,18 @@ GenerationSummary import_data_set(const DataSetPlan& plan, const std::filesystem
   options.shard.validate();
   workspace.require_cpu("an import");
   const Json rows = read_rows(table);
+  Json configuration = plan.resolved();
+  configuration.update({{"count", rows.size()}, {"imported", rows}});
+  // A brightness has no history, and the plan of a simulated set should serve here too.
+  std::vector<DataProduct> products;
+  for (const DataProduct& product : plan.products()) {
+    if (product.kind == DataProduct::Kind::history) {
+      configuration["products"].erase(product.name);
+    } else {
+      products.push_back(product);
+    }
+  }
+  require(!products.empty(), "an import has no histories, so it needs another product");
   const SampleMaker make = [&](Index index) {
     const Json& row = rows[std::to_string(index)];
     const std::string field = (table.parent_path() / row["file"].get<std::string>()).string();
@@ -45,16 +58,13 @@ GenerationSummary import_data_set(const DataSetPlan& plan, const std::filesystem
                    .density_seed = row.value("density_seed", plan.density_seed(index)),
                    .labels = row["labels"].get<NamedValues>()}};
     const BrightnessFile file(field, plan.typical());
-    measure_products(
-        plan.products(),
-        fit_sky(field, file.sky(plan.sample_seed(index)), plan.products(), plan.typical()),
-        plan.typical(), workspace, sample);
+    measure_products(products,
+                     fit_sky(field, file.sky(plan.sample_seed(index)), products, plan.typical()),
+                     plan.typical(), workspace, sample);
     return sample;
   };
   // So that a table that does not fit leaves no folder.
   make(0);
-  Json configuration = plan.resolved();
-  configuration.update({{"count", rows.size()}, {"imported", rows}});
   Store store(folder, configuration);
   return fill(store, store.missing(options.shard), {&make, 1},
               {.memory_bytes = coeval_bytes<float>(plan.typical().box)}, std::ssize(rows), options);

@@ -3,17 +3,27 @@
 #include <algorithm>
 #include <utility>
 
-#include "reion/core/random.hpp"
+#include "datasets/seeds.hpp"
 
 namespace reion {
 namespace {
 
 constexpr std::array own_keys{"count", "priors", "sampling", "density_seeds", "accept", "products"};
 
-enum class Purpose : std::uint8_t { draws = 1, densities, samples };
+/// Refuses an unknown key at the top, with suggestions from a data set's keys and a simulation's.
+void refuse_unknown_keys(Section& root) {
+  const Configuration usual(Json::object());
+  for (const auto& entry : usual.resolved.items()) std::ignore = root.has(entry.key());
+  for (const char* key : {"lightcone", "precision"}) std::ignore = root.has(key);
+  for (const char* key : own_keys) std::ignore = root.has(key);
+  root.refuse_unknown_keys();
+}
 
-std::uint64_t seed_for(Purpose purpose, std::uint64_t seed, Index index) {
-  return RandomStream(RandomStream(seed, static_cast<std::uint64_t>(purpose))(), index)();
+/// The keys of a section whose user names them. Null leaves one out.
+std::vector<std::string> given_keys(Section& section) {
+  std::vector<std::string> keys = section.keys();
+  std::erase_if(keys, [&](const std::string& key) { return !section.has(key); });
+  return keys;
 }
 
 Json::json_pointer pointer_to(std::string dotted) {
@@ -62,7 +72,12 @@ DataSetPlan::DataSetPlan(const Json& json, Registry registry)
     densities_ = static_cast<Index>(root.choose("density_seeds", {"new", "shared"}));
   }
   read_priors(root);
-  read_simulation();
+  try {
+    read_simulation();
+  } catch (const std::invalid_argument& error) {
+    if (std::string_view(error.what()).starts_with("unknown key")) refuse_unknown_keys(root);
+    throw;
+  }
   read_rule(root);
   read_products(root);
   resolved_.update(typical().resolved);
@@ -70,7 +85,7 @@ DataSetPlan::DataSetPlan(const Json& json, Registry registry)
 
 void DataSetPlan::read_priors(Section& root) {
   root.within("priors", [&](Section& priors) {
-    for (const std::string& key : priors.keys()) {
+    for (const std::string& key : given_keys(priors)) {
       priors.within(key, [&](Section& section) { priors_.emplace(key, read_prior(section, key)); });
       require(!key.starts_with("lightcone.") && key != "box.cells" && key != "seed", key,
               " must be the same in every sample, and so can have no prior");
@@ -114,7 +129,7 @@ void DataSetPlan::read_rule(Section& root) {
 void DataSetPlan::read_products(Section& root) {
   const bool lightcone = typical().lightcone.has_value();
   root.within("products", [&](Section& products) {
-    std::vector<std::string> names = products.keys();
+    std::vector<std::string> names = given_keys(products);
     if (names.empty())
       names = lightcone ? std::vector<std::string>{"history", "slices"}
                         : std::vector<std::string>{"power"};
@@ -135,6 +150,11 @@ void DataSetPlan::read_products(Section& root) {
     require(!depth_varies || !has_depth || product.planes > 0,
             "the priors change the number of slices, so products.", product.name,
             " needs its planes");
+    for (const char* suffix : {"_redshift", "_k", "_r", "_fit"}) {
+      require(std::ranges::count(products_, product.name + suffix, &DataProduct::name) == 0,
+              "a product cannot be called \"", product.name, suffix, "\" beside \"", product.name,
+              '"');
+    }
   }
 }
 

@@ -176,8 +176,8 @@ DataProduct DataProduct::read(Section& section, const std::string& name, bool of
   const auto named = static_cast<std::size_t>(std::ranges::find(kinds, name) - kinds.begin());
   require(named < kinds.size() || section.has("kind"), "products.", name,
           R"( needs a "kind": slices, power, bubbles, history or cube)");
-  const std::array<std::string_view, 5> taken{"index", "density_seed", "parameters", "labels",
-                                              "rejected"};
+  const std::array<std::string_view, 6> taken{"index",      "density_seed", "sample_seed",
+                                              "parameters", "labels",       "rejected"};
   require(!name.empty() && name.find_first_of("/.") == std::string::npos &&
               std::ranges::count(taken, name) == 0,
           "a product cannot be called \"", name, '"');
@@ -192,6 +192,8 @@ DataProduct DataProduct::read(Section& section, const std::string& name, bool of
     product.field = Of::neutral_fraction;
     section.read("rays", product.rays);
     section.read("bins", product.bins);
+    require_between(join("products.", name, ".rays"), static_cast<double>(product.rays), 1,
+                    MeanFreePathOptions::max_rays);
   } else {
     product.field =
         static_cast<Of>(section.choose("field", {"brightness", "neutral_fraction", "density"}));
@@ -211,6 +213,7 @@ DataProduct DataProduct::read(Section& section, const std::string& name, bool of
       WavenumberBins{product.edges_per_mpc}.validate();
     } else {
       section.read("bins", product.bins);
+      require(product.bins > 0, "products.", name, ".bins is 0, but must be positive");
     }
   }
   require(product.count > 0, "products.", name, " needs at least one slice or chunk");

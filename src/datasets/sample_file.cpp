@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "datasets/seeds.hpp"
+
 namespace reion {
 namespace {
 
 /// By the convention that names carry their units.
 std::string units_of(std::string_view key) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> endings{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 14> endings{
       {{"photons_per_s_at_1e10_msun", "1/s"},
        {"_msun", "Msun"},
        {"_h_per_mpc", "h/Mpc"},
@@ -17,7 +19,12 @@ std::string units_of(std::string_view key) {
        {"_myr", "Myr"},
        {"_ev", "eV"},
        {"_k", "K"},
-       {"_m", "m"}}};
+       {"_deg", "deg"},
+       {"_mhz", "MHz"},
+       // In full, since omega_m and n_s have no units.
+       {"diameter_m", "m"},
+       {"baseline_m", "m"},
+       {"integration_s", "s"}}};
   const auto* found = std::ranges::find_if(
       endings, [&](const auto& ending) { return key.ends_with(ending.first); });
   return found == endings.end() ? "" : std::string(found->second);
@@ -49,15 +56,18 @@ void read_columns(const io::Hdf5Reader& file, const std::vector<std::string>& da
   }
 }
 
-void write_headers(io::Hdf5Writer& file, const std::vector<SampleHeader>& headers) {
+void write_headers(io::Hdf5Writer& file, std::uint64_t seed,
+                   const std::vector<SampleHeader>& headers) {
   std::vector<std::uint64_t> indices;
   std::vector<std::uint64_t> seeds;
+  std::vector<std::uint64_t> sample_seeds;
   std::vector<std::uint64_t> rejected_for;
   std::vector<std::string> reasons;
   std::vector<Rejection> rejected;
   for (const SampleHeader& header : headers) {
     indices.push_back(header.index);
     seeds.push_back(header.density_seed);
+    sample_seeds.push_back(seed_for(Purpose::samples, seed, header.index));
     for (const Rejection& rejection : header.rejected) {
       rejected_for.push_back(header.index);
       reasons.push_back(rejection.reason);
@@ -67,6 +77,7 @@ void write_headers(io::Hdf5Writer& file, const std::vector<SampleHeader>& header
   const SampleHeader& first = headers.front();
   file.add_vector("index", indices, {.axes = "sample"});
   file.add_vector("density_seed", seeds, {.axes = "sample"});
+  file.add_vector("sample_seed", sample_seeds, {.axes = "sample"});
   write_columns(file, "parameters/", "sample", first.parameters, headers,
                 &SampleHeader::parameters);
   write_columns(file, "labels/", "sample", first.labels, headers, &SampleHeader::labels);
@@ -78,8 +89,9 @@ void write_headers(io::Hdf5Writer& file, const std::vector<SampleHeader>& header
 
 }  // namespace
 
-void write_sample_file(const std::filesystem::path& path, const std::string& configuration,
-                       Index rows, const std::function<const Sample&(Index)>& sample_at) {
+void write_sample_file(const std::filesystem::path& path, std::uint64_t seed,
+                       const std::string& configuration, Index rows,
+                       const std::function<const Sample&(Index)>& sample_at) {
   io::Hdf5Writer file(path);
   file.add_attribute("product", "dataset");
   file.add_attribute("reion_version", std::string(version()));
@@ -94,7 +106,7 @@ void write_sample_file(const std::filesystem::path& path, const std::string& con
       file.write_row(name, row, array.values);
     }
   }
-  write_headers(file, headers);
+  write_headers(file, seed, headers);
   file.commit();
 }
 

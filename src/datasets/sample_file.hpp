@@ -12,8 +12,10 @@
 namespace reion {
 
 /// `sample_at(row)` is called once for each row, in order, and its result must last until the next.
-void write_sample_file(const std::filesystem::path& path, const std::string& configuration,
-                       Index rows, const std::function<const Sample&(Index)>& sample_at);
+/// `seed` is the configuration's.
+void write_sample_file(const std::filesystem::path& path, std::uint64_t seed,
+                       const std::string& configuration, Index rows,
+                       const std::function<const Sample&(Index)>& sample_at);
 
 [[nodiscard]] std::vector<SampleHeader> read_sample_headers(const io::Hdf5Reader& file);
 /// Their shapes and labels for one sample, without values.

@@ -24,6 +24,19 @@ LightconeOptions lightcone_options(const DataSetPlan& plan, const Configuration&
   return options;
 }
 
+Index planes_of(const Configuration& c) {
+  if (!c.lightcone) return c.box.cells[2];
+  const LightconeOptions& cone = *c.lightcone;
+  return LightconeGeometry(c.cosmology, c.box, cone.z_min, cone.z_max, cone.step).slices();
+}
+
+/// Whether the error says nothing about the draw, so that another machine would not have met it.
+bool is_the_machines(const std::exception& error, const Workspace& workspace) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return true;
+  if (dynamic_cast<const std::invalid_argument*>(&error) == nullptr) return workspace.on_gpu();
+  return std::string_view(error.what()).find(" memory") != std::string_view::npos;
+}
+
 View<const float> view_of(const std::optional<Field<float>>& field) {
   return field ? View<const float>(*field) : View<const float>();
 }
@@ -66,10 +79,7 @@ void Simulator::check(const DataSetPlan& plan, const Workspace& workspace) {
   require_spin_temperature(c.spin_temperature, model);
   if (!model.runs_on_gpu) workspace.require_cpu("this ionization model");
   if (c.redshift_space == RedshiftSpace::cell_moving) workspace.require_cpu("cell moving");
-  const Index planes = c.lightcone ? LightconeGeometry(c.cosmology, c.box, c.lightcone->z_min,
-                                                       c.lightcone->z_max, c.lightcone->step)
-                                         .slices()
-                                   : c.box.cells[2];
+  const Index planes = planes_of(c);
   for (const DataProduct& product : plan.products()) product.require_planes(planes);
 }
 
@@ -79,7 +89,13 @@ double Simulator::bytes(const DataSetPlan& plan) {
   const double fields = c.lightcone
                             ? lightcone_bytes<float>(c.cosmology, c.box, lightcone_options(plan, c))
                             : coeval_bytes<float>(c.box);
-  return InitialConditions<float>::stored_bytes(c.box, c.density) +
+  double cubes = 0;
+  for (const DataProduct& product : plan.products()) {
+    if (product.kind == DataProduct::Kind::cube)
+      cubes += static_cast<double>(product.planes > 0 ? product.planes : planes_of(c));
+  }
+  cubes *= c.box.field_bytes<float>() / static_cast<double>(c.box.cells[2]);
+  return InitialConditions<float>::stored_bytes(c.box, c.density) + cubes +
          std::max(InitialConditions<float>::scratch_bytes(c.box, c.density),
                   fields * (observed ? 1.6 : 1));
 }
@@ -91,9 +107,10 @@ Sample Simulator::make(Index index) {
     std::string reason;
     try {
       const Configuration configuration = plan_.configuration(sample.parameters);
-      reason = try_small_box(configuration);
+      reason = try_small_box(configuration, sample.density_seed);
       if (reason.empty()) reason = try_whole(configuration, sample);
-    } catch (const std::invalid_argument& error) {
+    } catch (const std::exception& error) {
+      if (is_the_machines(error, workspace_)) throw;
       reason = join("failed: ", error.what());
       ++failures;
     }
@@ -107,7 +124,8 @@ Sample Simulator::make(Index index) {
   }
 }
 
-std::string Simulator::try_small_box(const Configuration& configuration) {
+std::string Simulator::try_small_box(const Configuration& configuration,
+                                     std::uint64_t density_seed) {
   // The ionized fraction of this many cells is within the margin of a large box's.
   constexpr Index side = 32;
   constexpr double margin = 0.1;
@@ -116,13 +134,14 @@ std::string Simulator::try_small_box(const Configuration& configuration) {
     box.cells[axis] = std::min(box.cells[axis], side);
     box.length_mpc[axis] = configuration.box.cell_mpc(axis) * static_cast<double>(box.cells[axis]);
   }
-  // A small box of small cells is no fair sample, so the whole one is tried in its place.
-  const bool fair = box.volume_mpc3() >= 1e6;
-  if (plan_.accepted().empty() || (!configuration.lightcone && (!fair || box == configuration.box)))
-    return {};
-  small_.initial(configuration, fair ? box : configuration.box, plan_.typical().seed, workspace_);
+  // A small box of small cells is no fair sample, so the sample's own is tried in its place.
+  const bool own = box.volume_mpc3() < 1e6 || box == configuration.box;
+  if (plan_.accepted().empty() || (own && !configuration.lightcone)) return {};
+  Universe& trial = own ? whole_ : small_;
+  trial.initial(configuration, own ? configuration.box : box,
+                own ? density_seed : plan_.typical().seed, workspace_);
   const auto ionized = [&](double z) {
-    return 1 - small_
+    return 1 - trial
                    .coeval(configuration.model.in_precision<float>(),
                            {.redshift = z, .brightness = false}, false, workspace_)
                    .mean_x_hi;
@@ -131,10 +150,18 @@ std::string Simulator::try_small_box(const Configuration& configuration) {
   std::map<double, DataSetPlan::Range> bounds;
   const auto crosses = [&](double level, const DataSetPlan::Range& z) {
     const LightconeOptions& cone = configuration.lightcone.value();
-    double& least = bounds[std::clamp(z.low, cone.z_min, cone.z_max)].low;
+    // The labels are interpolated, so only the nodes beyond the range's ends are bound.
+    const auto steps = [&](double redshift) {
+      return std::log((1 + std::max(redshift, cone.z_min)) / (1 + cone.z_min)) /
+             std::log(cone.step);
+    };
+    const auto node = [&](double n) {
+      return n > 0 ? (1 + cone.z_min) * std::pow(cone.step, n) - 1 : cone.z_min;
+    };
+    double& least = bounds[node(std::floor(steps(std::min(z.low, cone.z_max))))].low;
     least = std::max(least, level);
     double& most =
-        bounds[std::max(std::min(z.high, (1 + cone.z_max) * cone.step - 1), cone.z_min)].high;
+        bounds[std::min(node(std::ceil(steps(z.high))), (1 + cone.z_max) * cone.step - 1)].high;
     most = std::min(most, level);
   };
   for (const auto& [label, range] : plan_.accepted()) {

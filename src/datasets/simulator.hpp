@@ -41,7 +41,8 @@ class Simulator {
   };
 
   /// Each returns why the draw is rejected, or nothing.
-  [[nodiscard]] std::string try_small_box(const Configuration& configuration);
+  [[nodiscard]] std::string try_small_box(const Configuration& configuration,
+                                          std::uint64_t density_seed);
   [[nodiscard]] std::string try_whole(const Configuration& configuration, Sample& sample);
   [[nodiscard]] std::string finish(const Sky& sky, const Configuration& configuration,
                                    Sample& sample) const;

@@ -19,21 +19,35 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Names the first key that differs. A set may grow, by its count or by rows of an import.
+/// Names a key that differs. A set may grow, by its count or by rows of an import.
 void require_same(const Json& stored, const Json& given, const fs::path& path) {
+  std::string message;
   for (const Json& change : Json::diff(stored, given)) {
-    const Json::json_pointer pointer(change["path"].get<std::string>());
+    Json::json_pointer pointer(change["path"].get<std::string>());
+    if (given[pointer.parent_pointer()].is_array()) pointer.pop_back();
     std::string key = pointer.to_string().substr(1);
-    if (key == "count" ||
+    std::ranges::replace(key, '/', '.');
+    // A key with a prior holds only its median, so the prior is what has changed.
+    const bool drawn =
+        given["priors"].contains(key) || stored.contains(Json::json_pointer("/priors") / key);
+    if (key == "count" || drawn ||
         (pointer.parent_pointer().to_string() == "/imported" && change["op"] != "replace"))
       continue;
-    std::ranges::replace(key, '/', '.');
     const auto shown = [&](const Json& json) {
       return json.contains(pointer) ? json[pointer].dump().substr(0, 80) : "absent";
     };
-    fail(path.string(), " holds a data set in which ", key, " is ", shown(stored),
-         ", but here it is ", shown(given), ": use another folder");
+    // Another kind changes the keys beside it too, and is their cause.
+    if (message.empty() || key.ends_with(".kind"))
+      message = join(key, " is ", shown(stored), ", but here it is ", shown(given));
+    if (key.ends_with(".kind")) break;
   }
+  require(message.empty(), path.string(), " holds a data set in which ", message,
+          ": use another folder");
+}
+
+/// Whether samples 0 to `count` - 1 are all there.
+bool holds_first(const DataSet& set, Index count) {
+  return set.count() >= count && set.headers()[count - 1].index == count - 1;
 }
 
 /// Those that killed writers left behind.
@@ -48,33 +62,47 @@ void remove_temporaries(const fs::path& path, std::chrono::minutes age) {
 
 }  // namespace
 
-Store::Store(fs::path folder, Json configuration)
-    : folder_(std::move(folder)), configuration_(std::move(configuration)) {
-  const auto is_foreign = [](const fs::directory_entry& entry) {
-    return entry.path().filename() == folder::joined || entry.path().filename() == folder::parts;
-  };
+Store::Store(fs::path folder, const Json& configuration)
+    // As it will be read back, without any bytes that are not UTF-8.
+    : folder_(std::move(folder)), configuration_(Json::parse(to_text(configuration))) {
   std::error_code error;
-  fs::create_directories(folder_, error);
+  made_folder_ = fs::create_directories(folder_, error);
   require(!error, "cannot make the folder ", folder_.string(), ": ", error.message());
-  const folder::Lock lock(folder_);
-  const Index count = configuration_["count"];
-  present_.resize(count);
-  if (fs::exists(folder_ / folder::description)) {
-    const DataSet stored(folder_, lock);
-    require_same(stored.configuration(), configuration_, folder_);
-    for (const SampleHeader& header : stored.headers()) {
-      if (header.index >= 0 && header.index < count) present_[header.index] = true;
-    }
+  present_.resize(configuration_["count"].get<std::size_t>());
+  describe();
+  const DataSet stored(folder_);
+  for (const SampleHeader& header : stored.headers()) {
+    if (header.index >= 0 && header.index < std::ssize(present_)) present_[header.index] = true;
+  }
+}
+
+void Store::describe() {
+  const folder::Lock lock(folder_, folder::Lock::For::writing);
+  is_new_ = !fs::exists(folder_ / folder::description);
+  if (is_new_) {
+    require(!has_samples(), folder_.string(), " holds samples but no ", folder::description,
+            ": use another folder");
+  } else {
+    const Json stored = folder::read_configuration(folder_);
+    require_same(stored, configuration_, folder_);
     remove_temporaries(folder_, std::chrono::minutes(0));
     remove_temporaries(folder_ / folder::parts, std::chrono::minutes(10));
-    if (stored.configuration()["count"] >= count) return;
-  } else {
-    require(std::none_of(fs::directory_iterator(folder_), {}, is_foreign), folder_.string(),
-            " holds samples but no ", folder::description, ": use another folder");
+    if (stored["count"] >= configuration_["count"]) return;
   }
   write_json(folder_ / folder::description, {{"format", "reion data set"},
                                              {"format_version", folder::format_version},
                                              {"configuration", configuration_}});
+}
+
+bool Store::has_samples() const {
+  return fs::exists(folder_ / folder::joined) || fs::exists(folder_ / folder::parts);
+}
+
+void Store::remove_if_unused() {
+  if (!is_new_ || has_samples()) return;
+  std::error_code ignored;
+  for (const char* file : {folder::description, folder::lock}) fs::remove(folder_ / file, ignored);
+  if (made_folder_) fs::remove(folder_, ignored);
 }
 
 std::vector<Index> Store::missing(const Shard& shard) const {
@@ -102,33 +130,46 @@ void Store::write_part() {
   if (samples.empty()) return;
   std::error_code reported_by_the_write;
   fs::create_directory(folder_ / folder::parts, reported_by_the_write);
-  // The configuration is in the folder's description.
-  write_sample_file(
-      folder_ / folder::parts / join(samples.front().index, '+', samples.size(), ".h5"), "",
-      std::ssize(samples), [&](Index row) -> const Sample& { return samples[row]; });
+  // Processes whose shards overlap must not replace each other's parts with different ones.
+  std::string indices;
+  for (const Sample& sample : samples) indices += std::to_string(sample.index) + ',';
+  const std::string name =
+      join(samples.front().index, '-', std::hex, std::hash<std::string>{}(indices), ".h5");
+  write_sample_file(folder_ / folder::parts / name, configuration_["seed"], "", std::ssize(samples),
+                    [&](Index row) -> const Sample& { return samples[row]; });
 }
 
 GenerationSummary Store::finish() {
-  const folder::Lock lock(folder_);
+  const DataSet set(folder_);
+  GenerationSummary summary{.count = set.count(),
+                            .rejected = set.rejected(),
+                            .failed = set.failed(),
+                            .complete = holds_first(set, std::ssize(present_))};
+  summary.joined = summary.complete && fs::exists(folder_ / folder::parts) && join_parts();
+  return summary;
+}
+
+bool Store::join_parts() {
+  const folder::Lock lock(folder_, folder::Lock::For::writing);
   const DataSet set(folder_, lock);
-  const Index count = std::ssize(present_);
-  GenerationSummary summary{
-      .count = set.count(),
-      .rejected = set.rejected(),
-      .failed = set.failed(),
-      .complete = set.count() >= count && set.headers()[count - 1].index == count - 1};
   const fs::path joined = folder_ / folder::joined;
-  if (!summary.complete || set.files() == std::vector{joined}) return summary;
-  Sample held;
-  write_sample_file(joined, to_text(set.configuration()), set.count(),
-                    [&](Index row) -> const Sample& { return held = set.sample(row); });
+  // A lowered count may leave samples beyond a gap, which stay in their parts.
+  Index rows = 0;
+  while (holds_first(set, rows + 1)) ++rows;
+  const bool needed = rows > 0 && set.files() != std::vector{joined};
+  if (needed) {
+    Sample held;
+    write_sample_file(joined, configuration_["seed"], to_text(set.configuration()), rows,
+                      [&](Index row) -> const Sample& { return held = set.sample(row); });
+  }
   std::error_code ignored;
   for (const fs::path& file : set.files()) {
-    if (file != joined) fs::remove(file, ignored);
+    if (file != joined && rows == set.count()) fs::remove(file, ignored);
   }
+  if (rows >= set.configuration()["count"])
+    remove_temporaries(folder_ / folder::parts, std::chrono::minutes(0));
   fs::remove(folder_ / folder::parts, ignored);
-  summary.joined = true;
-  return summary;
+  return needed;
 }
 
 GenerationSummary fill(Store& store, const std::vector<Index>& indices,
@@ -165,13 +206,17 @@ GenerationSummary fill(Store& store, const std::vector<Index>& indices,
       throw;
     }
   };
-  {
+  try {
     // A future waits for its thread as it dies, also when another has thrown.
     std::vector<std::future<void>> others;
     for (const SampleMaker& make : workers.subspan(1))
       others.push_back(std::async(std::launch::async, work, std::cref(make), false));
     work(workers.front(), true);
     for (std::future<void>& other : others) other.get();
+  } catch (...) {
+    // So that the corrected configuration is not refused. Other shards may need the folder.
+    if (options.shard.count == 1) store.remove_if_unused();
+    throw;
   }
   store.flush();
   if (options.progress && total > 0) options.progress(total, total);

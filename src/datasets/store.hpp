@@ -13,7 +13,7 @@ namespace reion {
 class Store {
  public:
   /// Makes the folder, or refuses one that holds something else.
-  Store(std::filesystem::path folder, Json configuration);
+  Store(std::filesystem::path folder, const Json& configuration);
 
   /// The shard's indices that are not there yet.
   [[nodiscard]] std::vector<Index> missing(const Shard& shard) const;
@@ -25,14 +25,23 @@ class Store {
 
   /// Joins the parts if none is missing.
   [[nodiscard]] GenerationSummary finish();
+  /// Undoes the constructor's work, if it began the set and nothing has been written since.
+  void remove_if_unused();
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// Writes the description, or checks the one that is there.
+  void describe();
+  [[nodiscard]] bool has_samples() const;
   void write_part();
+  /// Returns false if another process has done it.
+  bool join_parts();
 
   std::filesystem::path folder_;
   Json configuration_;
+  bool made_folder_ = false;
+  bool is_new_ = false;
   std::vector<bool> present_;
   std::mutex mutex_;
   std::vector<Sample> waiting_;

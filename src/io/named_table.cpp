@@ -24,14 +24,27 @@ NamedTable::NamedTable(const std::filesystem::path& path, const std::vector<std:
         split_cells(lower_case(line.text), separators_of(line.text));
     return std::ranges::find_first_of(cells, expected) != cells.end();
   };
-  // Of several lines that could be the header, the last is the nearest to the rows.
   std::string uncommented = text;
   std::ranges::replace(uncommented, '#', ' ');
-  const std::vector<Line> candidates = content_lines(uncommented);
   const std::vector<Line> lines = content_lines(text);
-  const auto header = std::find_if(candidates.rbegin(), candidates.rend(), is_header);
-  require(header != candidates.rend(), path_,
-          " needs a header line that names its columns, with one called \"", expected.front(), '"');
+  // A title may have the name too, so the header is the last such line above the first row.
+  std::optional<Line> header;
+  for (const Line& whole : content_lines(uncommented)) {
+    const auto content = std::ranges::lower_bound(lines, whole.number, {}, &Line::number);
+    const bool is_comment = content == lines.end() || content->number != whole.number;
+    const Line& line = is_comment ? whole : *content;
+    if (is_header(line)) {
+      // A comment under a plain header is only a comment.
+      if (!is_comment || !header || std::ranges::count(lines, header->number, &Line::number) == 0)
+        header = line;
+    } else if (header && !is_comment &&
+               line.text.find_first_of(".0123456789") != std::string::npos) {
+      break;
+    }
+  }
+  if (!header)
+    fail(path_, " needs a header line that names its columns, with one called \"", expected.front(),
+         '"');
   const std::string_view separators = separators_of(header->text);
   const std::vector<std::string> all = split_cells(lower_case(header->text), separators);
   for (const std::string& name : all) {
@@ -40,7 +53,8 @@ NamedTable::NamedTable(const std::filesystem::path& path, const std::vector<std:
     names_.push_back(name);
   }
   for (const Line& line : lines) {
-    if (line.number <= header->number) continue;
+    // Tables that were joined repeat their header.
+    if (line.number <= header->number || line.text == header->text) continue;
     std::vector<std::string> cells = split_cells(line.text, separators);
     require(cells.size() <= all.size(), path_, ", line ", line.number, " has ", cells.size(),
             " cells under ", all.size(), " names");

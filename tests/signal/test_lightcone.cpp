@@ -138,6 +138,34 @@ TEST_CASE("A reionization-time model ionizes each slice at its own redshift") {
              WithinAbs(milestones_of<float>(z_re, workspace).z50.value_or(1), 0.03));
 }
 
+TEST_CASE("Times from the lightcone are the model's own, on the density lightcone as one box") {
+  const Box box = coarse_box({10, 7, 12});
+  Workspace workspace(2);
+  const InitialConditions<float> initial(Cosmology{}, box, 4, workspace);
+  const Zreion model{.z_mean = 9};
+  const auto usual =
+      simulate_lightcone(model, initial, {.z_max = 12, .keep_density = true}, workspace);
+  const LightconeOptions options{
+      .z_max = 12, .times_from_lightcone = true, .keep_neutral_fraction = true};
+  const auto cone = simulate_lightcone(model, initial, options, workspace);
+  Snapshot<float> whole(Cosmology{}, cone.box, 9, usual.density.value(), workspace);
+  Field<float> z_re = make_field<float>(cone.box.cells);
+  model.reionization_redshift(whole, z_re);
+  const auto expected = field_of<float>(cone.box.cells, [&](Index i, Index j, Index slice) {
+    return z_re(i, j, slice) > cone.geometry.slice_redshift[slice] ? 0 : 1;
+  });
+  CHECK(difference(cone.neutral_fraction.value(), expected).max == 0);
+  CHECK(difference(cone.brightness_mk, expected).flags == 0);
+  CHECK(difference(cone.brightness_mk, usual.brightness_mk).flags > 0);
+  CHECK(cone.history.mean_x_hi == usual.history.mean_x_hi);
+  CHECK_FALSE(cone.density);
+
+  // A snapshot model has no times.
+  CHECK(difference(simulate_lightcone(HalfBox{}, initial, options, workspace).brightness_mk,
+                   simulate_lightcone(HalfBox{}, initial, {.z_max = 12}, workspace).brightness_mk)
+            .max == 0);
+}
+
 TEST_CASE("A user's snapshot model sees the user's axes, and its results are checked") {
   const Box box = coarse_box({6, 4, 9});
   Workspace workspace(1);

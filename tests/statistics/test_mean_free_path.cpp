@@ -259,6 +259,30 @@ TEST_CASE("the fit recovers a log-normal, or says that it has not", "[bubbles]")
   CHECK_THROWS_WITH(fit_lognormal(r, values), ContainsSubstring("point 7"));
 }
 
+TEST_CASE("wider or narrower bins count the same rays", "[bubbles][device]") {
+  const Region region = random_region(box_with_cells({12, 9, 24}, 2), 0.9, 5);
+  Workspace workspace = device_workspace();
+  const BubbleSizes usual = mean_free_path(region, {.rays = 20'000}, workspace);
+  const Index bins = GENERATE(1, 6, 24, 96);
+  const BubbleSizes sizes = mean_free_path(region, {.rays = 20'000, .bins = bins}, workspace);
+  REQUIRE(std::ssize(sizes.fraction) == bins);
+  CHECK(sizes.bin_width_mpc * static_cast<double>(bins) == 48);
+  CHECK_THAT(sizes.mean_r_mpc, WithinRel(usual.mean_r_mpc, 1e-4));
+  const Index groups = std::min<Index>(bins, 24);
+  const auto share = [&](const std::vector<double>& shares, Index group) {
+    const Index width = std::ssize(shares) / groups;
+    return std::reduce(shares.begin() + group * width, shares.begin() + (group + 1) * width);
+  };
+  // Rounding may move a ray or two across an edge.
+  for (Index group = 0; group < groups; ++group)
+    CHECK_THAT(share(sizes.fraction, group), WithinAbs(share(usual.fraction, group), 1.1e-4));
+  CHECK_THROWS_WITH(mean_free_path(region, {.bins = -1}, workspace),
+                    ContainsSubstring("bins is -1"));
+  CHECK_THROWS_WITH(
+      mean_free_path(region, {.estimator = RayEstimator::tools21cm, .bins = 4}, workspace),
+      ContainsSubstring("exact estimator"));
+}
+
 TEST_CASE("the fit to a curve of tools21cm has its known parameters", "[bubbles][oracle]") {
   const bool late = GENERATE(true, false);
   const Oracle oracle = late ? Oracle::bundled("statistics") : Oracle::reference("statistics");

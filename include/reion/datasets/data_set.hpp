@@ -51,6 +51,7 @@ class DataSet {
 
   void list_folder();
   void read_files();
+  void require_row(Index row) const;
   [[nodiscard]] Index count_draws(std::string_view reason) const;
 
   std::filesystem::path path_;
