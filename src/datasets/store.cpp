@@ -21,28 +21,18 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 
 /// Names a key that differs. A set may grow, by its count or by rows of an import.
 void require_same(const Json& stored, const Json& given, const fs::path& path) {
-  std::string message;
-  for (const Json& change : Json::diff(stored, given)) {
-    Json::json_pointer pointer(change["path"].get<std::string>());
-    if (given[pointer.parent_pointer()].is_array()) pointer.pop_back();
-    std::string key = pointer.to_string().substr(1);
-    std::ranges::replace(key, '/', '.');
-    // A key with a prior holds only its median, so the prior is what has changed.
-    const bool drawn =
-        given["priors"].contains(key) || stored.contains(Json::json_pointer("/priors") / key);
-    if (key == "count" || drawn ||
-        (pointer.parent_pointer().to_string() == "/imported" && change["op"] != "replace"))
-      continue;
-    const auto shown = [&](const Json& json) {
-      return json.contains(pointer) ? json[pointer].dump().substr(0, 80) : "absent";
-    };
-    // Another kind changes the keys beside it too, and is their cause.
-    if (message.empty() || key.ends_with(".kind"))
-      message = join(key, " is ", shown(stored), ", but here it is ", shown(given));
-    if (key.ends_with(".kind")) break;
-  }
-  require(message.empty(), path.string(), " holds a data set in which ", message,
-          ": use another folder");
+  std::vector<JsonDifference> changes = differences(stored, given);
+  std::erase_if(changes, [](const JsonDifference& change) {
+    const std::string& key = change.key;
+    return key == "count" || (key.starts_with("imported.") && std::ranges::count(key, '.') == 1);
+  });
+  if (changes.empty()) return;
+  // Causes come first: a kind changes the keys beside it, and a prior the median under its key.
+  const auto& [key, before, now] = *std::ranges::max_element(changes, {}, [](const auto& change) {
+    return std::pair(change.key.ends_with(".kind"), change.key.starts_with("priors."));
+  });
+  fail(path.string(), " holds a data set in which ", key, " is ", before, ", but here it is ", now,
+       ": use another folder");
 }
 
 /// Whether samples 0 to `count` - 1 are all there.
@@ -74,6 +64,8 @@ Store::Store(fs::path folder, const Json& configuration)
   for (const SampleHeader& header : stored.headers()) {
     if (header.index >= 0 && header.index < std::ssize(present_)) present_[header.index] = true;
   }
+  was_joined_ = holds_first(stored, std::ssize(present_)) &&
+                stored.files() == std::vector{folder_ / folder::joined};
 }
 
 void Store::describe() {
@@ -144,7 +136,8 @@ GenerationSummary Store::finish() {
   GenerationSummary summary{.count = set.count(),
                             .rejected = set.rejected(),
                             .failed = set.failed(),
-                            .complete = holds_first(set, std::ssize(present_))};
+                            .complete = holds_first(set, std::ssize(present_)),
+                            .was_joined = was_joined_};
   summary.joined = summary.complete && fs::exists(folder_ / folder::parts) && join_parts();
   return summary;
 }

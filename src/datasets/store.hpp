@@ -43,6 +43,7 @@ class Store {
   bool made_folder_ = false;
   bool is_new_ = false;
   std::vector<bool> present_;
+  bool was_joined_ = false;
   std::mutex mutex_;
   std::vector<Sample> waiting_;
   Clock::time_point last_write_ = Clock::now();
