@@ -12,6 +12,8 @@ COMMAND = os.environ.get("REION_COMMAND", ROOT / "build/bin/reion")
 class Reion:
     """The command, run in an empty folder and with an empty environment."""
 
+    command = COMMAND
+
     def __init__(self, folder):
         self.folder = folder
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "datasets/store.hpp"
+#include "reion/core/grid.hpp"
 #include "reion/datasets/brightness_file.hpp"
 #include "reion/io/named_table.hpp"
 
@@ -10,12 +11,20 @@ namespace {
 /// A row for each field, by its number.
 Json read_rows(const std::filesystem::path& path) {
   const io::NamedTable table(path, {"file"});
+  std::vector<std::string> names = table.names();
+  // A column without a digit holds remarks.
+  std::erase_if(names, [&](const std::string& name) {
+    for (Index row = 0; row < table.rows(); ++row) {
+      if (table.text(row, name).find_first_of("0123456789") != std::string::npos) return false;
+    }
+    return true;
+  });
   Json rows = Json::object();
   for (Index row = 0; row < table.rows(); ++row) {
     require(!table.text(row, "file").empty(), table.place(row), " names no file");
     Json& entry =
         rows[std::to_string(row)] = {{"file", table.text(row, "file")}, {"labels", Json::object()}};
-    for (const std::string& name : table.names()) {
+    for (const std::string& name : names) {
       if (name == "density_seed") {
         const double seed = table.number(row, name);
         require(seed >= 0 && seed <= 0x1p53 && seed == std::floor(seed), table.place(row),
@@ -58,6 +67,7 @@ GenerationSummary import_data_set(const DataSetPlan& plan, const std::filesystem
                    .density_seed = row.value("density_seed", plan.density_seed(index)),
                    .labels = row["labels"].get<NamedValues>()}};
     const BrightnessFile file(field, plan.typical());
+    summarise<float>(field, file.brightness_mk, workspace);
     measure_products(products,
                      fit_sky(field, file.sky(plan.sample_seed(index)), products, plan.typical()),
                      plan.typical(), workspace, sample);

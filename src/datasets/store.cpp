@@ -19,6 +19,12 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+double bytes_of(const Sample& sample) {
+  std::size_t values = 0;
+  for (const auto& entry : sample.arrays) values += entry.second.values.size();
+  return static_cast<double>(values * sizeof(float));
+}
+
 /// Names a key that differs. A set may grow, by its count or by rows of an import.
 void require_same(const Json& stored, const Json& given, const fs::path& path) {
   std::vector<JsonDifference> changes = differences(stored, given);
@@ -107,8 +113,9 @@ std::vector<Index> Store::missing(const Shard& shard) const {
 
 void Store::add(Sample sample, double seconds) {
   const std::scoped_lock lock(mutex_);
+  waiting_bytes_ += bytes_of(sample);
   waiting_.push_back(std::move(sample));
-  if (seconds_since(last_write_) + seconds > 0.7) write_part();
+  if (seconds_since(last_write_) + seconds > 0.7 || waiting_bytes_ > 4e6) write_part();
 }
 
 void Store::flush() {
@@ -118,6 +125,7 @@ void Store::flush() {
 
 void Store::write_part() {
   const std::vector<Sample> samples = std::exchange(waiting_, {});
+  waiting_bytes_ = 0;
   last_write_ = Clock::now();
   if (samples.empty()) return;
   std::error_code reported_by_the_write;
@@ -178,11 +186,7 @@ GenerationSummary fill(Store& store, const std::vector<Index>& indices,
         const auto began = std::chrono::steady_clock::now();
         Sample sample = make(indices[n]);
         const double seconds = seconds_since(began);
-        for (const auto& entry : sample.arrays) {
-          if (n == 0)
-            estimate.disk_bytes +=
-                static_cast<double>(count * entry.second.values.size() * sizeof(float));
-        }
+        if (n == 0) estimate.disk_bytes = static_cast<double>(count) * bytes_of(sample);
         store.add(std::move(sample), seconds);
         ++done;
         if (n == 0 && options.on_estimate) {

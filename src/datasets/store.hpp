@@ -19,7 +19,7 @@ class Store {
   [[nodiscard]] std::vector<Index> missing(const Shard& shard) const;
 
   /// From any thread. Samples wait in memory only while they, and one more that takes `seconds`,
-  /// are under a second's work.
+  /// are under a second's work, and while they are under 4 MB.
   void add(Sample sample, double seconds);
   void flush();
 
@@ -46,6 +46,7 @@ class Store {
   bool was_joined_ = false;
   std::mutex mutex_;
   std::vector<Sample> waiting_;
+  double waiting_bytes_ = 0;
   Clock::time_point last_write_ = Clock::now();
 };
 

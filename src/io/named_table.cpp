@@ -46,7 +46,8 @@ NamedTable::NamedTable(const std::filesystem::path& path, const std::vector<std:
     fail(path_, " needs a header line that names its columns, with one called \"", expected.front(),
          '"');
   const std::string_view separators = separators_of(header->text);
-  const std::vector<std::string> all = split_cells(lower_case(header->text), separators);
+  std::vector<std::string> all = split_cells(lower_case(header->text), separators);
+  for (std::string& name : all) std::ranges::replace(name, ' ', '_');
   for (const std::string& name : all) {
     if (name.empty()) continue;
     require(std::ranges::count(all, name) == 1, path_, " has two columns called \"", name, '"');

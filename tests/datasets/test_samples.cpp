@@ -51,7 +51,7 @@ TEST_CASE("For every model, a sample is the simulation of its parameters and see
       R"({"priors": {"model.z_mean": {"uniform": [7, 9]}, "cosmology.sigma_8": {"uniform": [0.7, 0.9]}}})",
       R"({"model": {}, "priors": {"model.sources.f_star10": {"log_uniform": [0.01, 0.1]}}})",
       R"({"model": {"flagging": "full_sphere", "sources": {"kind": "constant"}},
-          "priors": {"model.sources.zeta": {"uniform": [20, 60]}}})",
+          "priors": {"model.sources.zeta": {"uniform": [5, 15]}}})",
       R"({"model": {"kind": "radiative_transfer", "sources": {"kind": "stellar", "zeta": 0.2}},
           "priors": {"model.sources.m_min_msun": {"log_uniform": [1e9, 1e10]}}})")));
   CAPTURE(json);
@@ -202,15 +202,16 @@ TEST_CASE("Any error of a user's model is a failed draw, but a lack of memory is
 
 TEST_CASE("The trial is fair to tiny boxes and to coarse steps", "[datasets]") {
   const Json json = small_cones(GENERATE(
-      R"({"count": 12, "box": {"cells": 2, "length_mpc": 16}, "accept": {"z50": [7.9, 8.1]}})",
-      R"({"count": 12, "lightcone": {"step": 1.25}, "accept": {"z50": [8.3, 8.7]}})"));
+      R"({"count": 12, "box": {"cells": 2, "length_mpc": 8}, "accept": {"z25": [8.2, 8.6]}})",
+      R"({"count": 12, "lightcone": {"step": 1.25}, "model": {"b0": 0.2},
+          "priors": {"model.z_mean": {"uniform": [7, 11]}}, "accept": {"z50": [8.5, 9]}})"));
   const TemporaryFolder folder;
   CHECK(check_verdicts(json, generated(json, folder / "set")) > 0);
 }
 
 TEST_CASE("On the priors of Solt et al., the trial rejects nothing that the rule accepts",
           "[datasets][slow]") {
-  Json json = R"({"box": {"cells": 48, "length_mpc": 187.5}, "lightcone": {}, "count": 25,
+  Json json = R"({"box": {"cells": 48, "length_mpc": 187.5}, "lightcone": {}, "count": 45,
                   "accept": {"z25": [6, 16], "z75": [6, 16]}, "products": {"history": {}}})"_json;
   json.update(Json::parse(GENERATE(
       R"({"priors": {"model.sources.f_star10": {"log_uniform": [1e-3, 1]},
@@ -218,7 +219,7 @@ TEST_CASE("On the priors of Solt et al., the trial rejects nothing that the rule
                      "model.sources.f_esc10": {"log_uniform": [1e-3, 1]},
                      "model.sources.alpha_esc": {"uniform": [-1, 0.5]},
                      "model.sources.m_turn_msun": {"log_uniform": [1e8, 1e10]}}})",
-      R"({"model": {"flagging": "full_sphere"}, "count": 15,
+      R"({"model": {"flagging": "full_sphere"}, "count": 12,
           "priors": {"model.sources.f_star10": {"log_uniform": [1e-2, 1]},
                      "model.sources.alpha_star": {"uniform": [-0.5, 1]},
                      "model.sources.f_esc10": {"log_uniform": [1e-2, 1]},
@@ -236,6 +237,4 @@ TEST_CASE("On the priors of Solt et al., the trial rejects nothing that the rule
   const Index early = check_verdicts(json, set);
   CHECK(set.failed() == 0);
   CHECK(early > 0);
-  WARN(set.count() + set.rejected()
-       << " draws, " << set.rejected() << " rejected, " << early << " early");  // TMP
 }

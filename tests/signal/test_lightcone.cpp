@@ -158,7 +158,7 @@ TEST_CASE("Times from the lightcone are the model's own, on the density lightcon
   CHECK(difference(cone.brightness_mk, expected).flags == 0);
   CHECK(difference(cone.brightness_mk, usual.brightness_mk).flags > 0);
   CHECK(cone.history.mean_x_hi == usual.history.mean_x_hi);
-  CHECK_FALSE(cone.density);
+  CHECK_FALSE(cone.density.has_value());
 
   // A snapshot model has no times.
   CHECK(difference(simulate_lightcone(HalfBox{}, initial, options, workspace).brightness_mk,

@@ -10,9 +10,10 @@ namespace reion::io {
 
 /// A text table whose columns go by the names in its header, and may hold words.
 ///
-/// The header is the line above the rows, a comment too, that has one of the `expected` names;
-/// titles above it are skipped. Its separator (a semicolon, tab, comma or spaces) is that of every
-/// row. Names are taken in lower case. Columns without one, as pandas and R add, are skipped.
+/// The header is the line above the rows, a comment too, that has one of the `expected` names.
+/// Titles above it are skipped. Its separator (a semicolon, tab, comma or spaces) is that of every
+/// row. Names are taken in lower case, with underscores for spaces. Columns without one, as pandas
+/// and R add, are skipped.
 class NamedTable {
  public:
   NamedTable(const std::filesystem::path& path, const std::vector<std::string>& expected);
