@@ -14,7 +14,7 @@ namespace {
 
 DataSet make_set(const std::string& folder, const Json& changes) {
   Json plan = R"({"box": {"cells": 8, "length_mpc": 64}, "count": 40, "model": {"kind": "zreion"},
-                  "priors": {"model.z_mean": {"uniform": [7.5, 8.5]}}, "products": {"slices": {"count": 2}}})"_json;
+                  "priors": {"model.z_mean": {"uniform": [7.5, 8.5]}}, "products": {"slices": {"count": 8}}})"_json;
   plan.merge_patch(changes);
   Workspace workspace(1);
   generate_data_set(DataSetPlan(plan), folder, workspace);
