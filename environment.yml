@@ -9,6 +9,8 @@ dependencies:
   - ninja=1.13
   # reion::reion
   - xtensor=0.27
+  - xtensor-blas=0.23
+  - libopenblas=*=openmp* # The pthreads build starts threads of its own.
   - eigen=5
   - fftw=3.3
   - nlohmann_json=3.12

@@ -36,6 +36,7 @@ void add_spectrum_cases(Cases& all);
 void add_bubble_cases(Cases& all);
 void add_telescope_cases(Cases& all);
 void add_network_cases(Cases& all);
+void add_chain_cases(Cases& all);
 
 inline Field<float> new_density(const Box& box, Workspace& workspace) {
   Field<float> density = make_field<float>(box.cells);

@@ -47,6 +47,12 @@ PYTORCH_TUNED = Peer(
     variables={"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "17000000000"},
     variants=("eager", "compile"),
 )
+EMCEE = Peer(
+    "emcee", "emcee", "emcee 3.1.6 with its default moves, one point per call, the network in NumPy"
+)
+EMCEE_VECTORISED = Peer(
+    "emcee_vectorised", "emcee", "emcee 3.1.6 with its default moves and vectorize=True"
+)
 
 LIGHTCONES = ("lightcone_cv", "lightcone_mi", "lightcone_fs")
 STAGES = ("initial_conditions", "ionize_cv", "ionize_mi", "ionize_fs")
@@ -67,6 +73,7 @@ JOBS = (
     Job(SENSE, 256, ("sensitivity",)),
     *(Job(TOOLS21CM, 256, (case, f"{case}_tools21cm")) for case in ("rays_small", "rays_large")),
     Job(TOOLS21CM, 256, ("spherical_average",)),
+    *(Job(peer, None, ("chain",)) for peer in (EMCEE_VECTORISED, EMCEE)),
     *(
         Job(peer, None, (case,))
         for case in NETWORK_CASES

@@ -19,6 +19,7 @@ Cases cases() {
     add(all);
 #if REION_WITH_NN
   add_network_cases(all);
+  add_chain_cases(all);
 #endif
   return all;
 }

@@ -1,4 +1,5 @@
 find_package(xtensor 0.27 REQUIRED)
+find_package(xtensor-blas 0.23 REQUIRED GLOBAL)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FFTW REQUIRED)
@@ -13,7 +14,7 @@ reion_library(reion reion
   statistics/*.cpp telescope/*.cpp inference/*.cpp io/*.cpp pipeline/*.cpp)
 target_link_libraries(reion
   PUBLIC xtensor nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
+  PRIVATE xtensor-blas Eigen3::Eigen FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.
