@@ -7,6 +7,7 @@ weights. It gives log10 of eight bands, which are measured at the truth. The pri
 import itertools
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ CASE = json.loads((Path(__file__).parents[1] / "chain_case.json").read_text())
 def uniforms(seed: int, stream: int, count: int) -> Doubles:
     """The first numbers of reion's `RandomStream(seed, stream).uniform()`: Philox4x32-10."""
     mask = 0xFFFFFFFF
-    a = np.arange(count, dtype=np.uint64)
+    a: NDArray[Any] = np.arange(count, dtype=np.uint64)
     b, c, d = (np.full_like(a, word) for word in (0, stream, 0))
     for turn in range(10):
         first, second = 0xD2511F53 * a, 0xCD9E8D57 * c
