@@ -22,6 +22,7 @@ Cases cases() {
 #endif
 #if REION_WITH_NN
   add_network_cases(all);
+  add_chain_cases(all);
 #endif
   return all;
 }
