@@ -28,12 +28,22 @@ reion_sources(reion_terminal cli/progress_bar.cpp)
 target_link_libraries(reion_terminal PUBLIC reion_picture fmt::fmt PRIVATE indicators::indicators)
 
 if(TARGET reion_learning)
+  add_library(reion_estimates STATIC)
+  reion_sources(reion_estimates cli/estimate_report.cpp)
+  target_link_libraries(reion_estimates PUBLIC reion_terminal reion::learning)
+  # Programs look for the shipped models beside their own folder.
+  file(GLOB_RECURSE models CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/models/*)
+  foreach(file ${models})
+    configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/share/reion/${file} COPYONLY)
+  endforeach()
+
   reion_program(reion_command
     SOURCES cli/main.cpp cli/options.cpp cli/*puts.cpp cli/report.cpp cli/*_command*.cpp
-    LIBRARIES reion_terminal reion::learning CLI11::CLI11)
+    LIBRARIES reion_estimates CLI11::CLI11)
   set_target_properties(reion_command PROPERTIES OUTPUT_NAME reion)
   # The command only parses and prints, so a light optimisation builds sooner and loses nothing.
   target_compile_options(reion_command PRIVATE -O1)
+  reion_program(reion_demo SOURCES demo/*.cpp LIBRARIES reion_estimates)
   add_subdirectory(studies)
 endif()
 
@@ -41,5 +51,4 @@ if(REION_NN)
   reion_example(train_mlp reion::nn)
   reion_example(train_cnn reion::nn)
   reion_example(own_layer reion::nn)
-  reion_program(reion_demo SOURCES demo/*.cpp LIBRARIES reion_terminal reion::nn)
 endif()

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/report.hpp"
+#include "reion/io/band_table.hpp"
 #include "reion/nn/layer.hpp"
 #include "reion/signal/redshift_space.hpp"
 #include "reion/statistics/mean_free_path.hpp"
@@ -91,6 +92,18 @@ struct PredictArguments : FieldArguments {
   nn::Precision precision = nn::Precision::fp32;
 };
 
+struct InferArguments {
+  std::string model;
+  std::string observation;
+  double redshift = 0;
+  std::optional<io::WavenumberUnit> k_units;
+  std::string covariance;
+  std::string window;
+  std::string chain;
+  Index samples = 2000;
+  std::uint64_t seed = 1;
+};
+
 [[nodiscard]] Report run_simulate(const ModelArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_ionize(const IonizeArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_power(const PowerArguments& arguments, Workspace& workspace);
@@ -100,6 +113,7 @@ struct PredictArguments : FieldArguments {
 [[nodiscard]] Report run_dataset(const DataSetArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_train(const TrainArguments& arguments, Workspace& workspace);
 [[nodiscard]] Report run_predict(const PredictArguments& arguments, Workspace& workspace);
+[[nodiscard]] Report run_infer(const InferArguments& arguments, Workspace& workspace);
 [[nodiscard]] Json describe_data_set(const std::string& path);
 [[nodiscard]] Report run_info(const std::string& path, Workspace& workspace);
 

@@ -63,6 +63,8 @@ int run(int argc, char** argv) {
   add_command("train", "Train a network on data sets or arrays", "training.json -o model",
               run_train);
   add_command("predict", "Run a trained network", "model cone.h5 -o delta_z.npy", run_predict);
+  add_command("infer", "Infer the ionized fraction and bubble sizes from band powers",
+              "igm bands.csv --redshift 9.1", run_infer);
   add_command("info", "Say what a file or data set holds", "cone.h5", run_info);
 
   try {

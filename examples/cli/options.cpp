@@ -213,6 +213,40 @@ void add_options(CLI::App& command, PredictArguments& arguments) {
   add_choice(command, "--precision", arguments.precision, {"fp32", "bf16"}, "Of the products");
 }
 
+void add_options(CLI::App& command, InferArguments& arguments) {
+  command
+      .add_option("MODEL", arguments.model,
+                  "An emulator's folder, or igm for the one that comes with reion")
+      ->required();
+  command
+      .add_option("OBSERVATION", arguments.observation,
+                  "A table of bands: k or its edges, delta2 [mK^2], error, upper_limit")
+      ->required();
+  command.add_option("--redshift", arguments.redshift)->required();
+  const auto set_units = [&arguments](const std::string& name) {
+    arguments.k_units =
+        name == "per_mpc" ? io::WavenumberUnit::per_mpc : io::WavenumberUnit::h_per_mpc;
+  };
+  command.add_option_function<std::string>("--k-units", set_units, "If the table does not say")
+      ->transform(CLI::IsMember({"per_mpc", "h_per_mpc"}, CLI::ignore_case));
+  command
+      .add_option("--covariance", arguments.covariance,
+                  "Of the bands [mK^4], in place of their errors")
+      ->type_name("FILE");
+  command
+      .add_option("--window", arguments.window,
+                  "Row i: the weight of each true band in measured band i")
+      ->type_name("FILE");
+  command
+      .add_option("-o,--output", arguments.chain,
+                  "Write the chain as ROOT.txt and ROOT.paramnames, for GetDist")
+      ->type_name("ROOT");
+  command.add_option("--samples", arguments.samples, "Effective samples")
+      ->check(CLI::Range(100, 100'000))
+      ->capture_default_str();
+  command.add_option("--seed", arguments.seed)->capture_default_str();
+}
+
 void add_options(CLI::App& command, std::string& path) {
   command.add_option("PATH", path, "A file, one of its fields, or a data set")->required();
 }

@@ -16,6 +16,7 @@ void add_options(CLI::App& command, ObserveArguments& arguments);
 void add_options(CLI::App& command, DataSetArguments& arguments);
 void add_options(CLI::App& command, TrainArguments& arguments);
 void add_options(CLI::App& command, PredictArguments& arguments);
+void add_options(CLI::App& command, InferArguments& arguments);
 void add_options(CLI::App& command, std::string& path);
 
 }  // namespace reion::cli

@@ -17,6 +17,9 @@ void compare_models(const std::filesystem::path& picture, Workspace& workspace);
 /// Draws small lightcones from the priors, trains a network on their spectra and scores it.
 void learn_histories(const std::filesystem::path& predictions, const Workspace& workspace);
 
+/// Simulates a box, measures its spectrum with errors, and infers its gas with the shipped model.
+void infer_gas(Workspace& workspace);
+
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const {

@@ -18,6 +18,7 @@ int main(int argc, char** argv) try {
   reion::Workspace workspace;
   reion::demo::compare_models(picture, workspace);
   reion::demo::learn_histories(predictions, workspace);
+  reion::demo::infer_gas(workspace);
   fmt::print("\nDone in {:.0f} s on {} threads. Wrote:\n  {}\n  {}\n", clock.seconds(),
              workspace.threads(), picture.string(), predictions.string());
 } catch (const std::exception& error) {

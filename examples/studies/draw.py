@@ -20,6 +20,8 @@ def main() -> None:
         if not isinstance(value, dict):
             print(f"{key}: {value}")
     print(f"wrote {folder / name}.json")
+    if not study["figures"]:
+        return
     drawer = importlib.import_module(f"draw_{name}")
     for title, figure in drawer.figures(results, study["figures"]).items():
         path = folder / f"{name}_{title}.png"

@@ -9,7 +9,9 @@
 int main(int argc, char** argv) try {
   using namespace reion::study;
   const std::map<std::string, void (*)(const Study&)> studies{{"diversity", run_diversity},
-                                                              {"robust", run_robust}};
+                                                              {"robust", run_robust},
+                                                              {"igm", run_igm},
+                                                              {"shipped_model", run_shipped_model}};
   std::string name;
   std::string scale = "default";
   std::string folder = "study-output";

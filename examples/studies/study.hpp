@@ -48,5 +48,7 @@ class Study {
 
 void run_diversity(const Study& study);
 void run_robust(const Study& study);
+void run_igm(const Study& study);
+void run_shipped_model(const Study& study);
 
 }  // namespace reion::study

@@ -10,8 +10,9 @@ namespace reion {
 namespace {
 
 /// Calls `ionized_at(spent)` until it returns `target` to within `tolerance`. Both are shares, of
-/// the demand and of the volume, so they meet at 0 and 1 and are never far apart.
-void solve_for_share(double target, double tolerance,
+/// the demand and of the volume, so they meet at 0 and 1 and are never far apart. `scatter` is the
+/// demand's deviation over its mean.
+void solve_for_share(double target, double tolerance, double scatter,
                      const std::function<double(double)>& ionized_at) {
   struct Point {
     double spent;
@@ -20,7 +21,8 @@ void solve_for_share(double target, double tolerance,
   Point low{0, -target};
   Point high{1, 1 - target};
   Point last = target < 0.5 ? low : high;
-  double spent = target;
+  // Dense gas is ionized first, and so takes more than its share.
+  double spent = target + std::min(scatter, 0.9) * target * (1 - target);
   for (int round = 0; round < 60; ++round) {
     const Point point{spent, ionized_at(spent) - target};
     if (std::abs(point.excess) <= tolerance) return;
@@ -69,9 +71,14 @@ PhotonCount RadiativeTransfer::ionize(Snapshot<T>& snapshot, ViewOf<T> neutral_f
                                    temperature);
     };
     if (!ionized_fraction) return map_at(1);
-    const double saturating = mean(demand.view()) / mean(photons.view());
+    const double need = mean(demand.view());
+    // With the demand d as its own unmet share, this sums d - d².
+    const double square = need - demand_met<T>(demand.view(), demand.view(), workspace) /
+                                     static_cast<double>(box.size());
+    const double scatter = std::sqrt(std::max(square / (need * need) - 1, 0.0));
+    const double saturating = need / mean(photons.view());
     require(saturating < 1e30, "no amplitude can give model.ionized_fraction, as no source shines");
-    solve_for_share(*ionized_fraction, tolerance, [&](double spent) {
+    solve_for_share(*ionized_fraction, tolerance, scatter, [&](double spent) {
       map_at(spent * saturating);
       return 1 - mean(neutral);
     });

@@ -54,3 +54,17 @@ def test_robust_reports_every_recipe_and_chooses_among_them(study):
             assert fold["coverage_68"] <= fold["coverage_95"] <= 1
         assert contest["fifth_simulator"]["recipe"] == contest["best_recipe"]
         assert 0 < contest["fifth_simulator"]["improved_ood_mse"] < 10
+
+
+def test_igm_reports_its_scores_and_coverage(study):
+    results = study("igm")
+    for scores in (results["r2"], results["r2_unseen_fields"]):
+        assert [len(scores[key]) for key in ("emulator", "igm", "igm_noisy", "source")] == [
+            8,
+            4,
+            4,
+            2,
+        ]
+    assert np.all(np.less_equal(results["coverage_68"], results["coverage_95"]))
+    assert results["guess_x_hii_rmse"] == pytest.approx(0.2, abs=0.03)
+    assert len(results["families"]["noisy"]["single"]) == 6
