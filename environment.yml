@@ -10,7 +10,7 @@ dependencies:
   # reion::reion
   - xtensor=0.27
   - xtensor-blas=0.23
-  - libopenblas=*=openmp* # The pthreads build starts threads of its own.
+  - libblas=*=*netlib # Our matrices are small, and this build starts no threads.
   - eigen=5
   - fftw=3.3
   - nlohmann_json=3.12

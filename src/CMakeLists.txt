@@ -1,4 +1,8 @@
 find_package(xtensor 0.27 REQUIRED)
+if(NOT DEFINED BLA_VENDOR)
+  # Whichever library the system or environment provides as libblas.
+  set(BLA_VENDOR Generic)
+endif()
 find_package(xtensor-blas 0.23 REQUIRED GLOBAL)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

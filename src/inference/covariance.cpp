@@ -1,7 +1,5 @@
 #include "reion/inference/covariance.hpp"
 
-#include <omp.h>
-
 #include <array>
 #include <cmath>
 #include <xtensor-blas/xblas.hpp>
@@ -9,6 +7,7 @@
 #include <xtensor/containers/xadapt.hpp>
 #include <xtensor/containers/xtensor.hpp>
 
+#include "core/single_threaded.hpp"
 #include "reion/core/error.hpp"
 
 namespace reion {
@@ -18,21 +17,6 @@ namespace {
 constexpr Index small_size = 24;
 /// A row with less of its variance than this left unexplained by earlier rows is singular.
 constexpr double least_own_share = 1e-13;
-
-/// OpenBLAS shares its sums among as many threads as OpenMP offers, which changes their last bits.
-/// This offers one, and gives the calling thread its setting back afterwards.
-class SingleThreaded {
- public:
-  SingleThreaded() { omp_set_num_threads(1); }
-  SingleThreaded(const SingleThreaded&) = delete;
-  SingleThreaded& operator=(const SingleThreaded&) = delete;
-  SingleThreaded(SingleThreaded&&) = delete;
-  SingleThreaded& operator=(SingleThreaded&&) = delete;
-  ~SingleThreaded() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
 
 std::array<std::size_t, 2> shape_of(Index rows, Index columns) {
   return {static_cast<std::size_t>(rows), static_cast<std::size_t>(columns)};

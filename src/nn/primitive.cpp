@@ -1,26 +1,10 @@
 #include "nn/primitive.hpp"
 
-#include <omp.h>
-
+#include "core/single_threaded.hpp"
 #include "reion/nn/evaluator.hpp"
 
 namespace reion::nn {
 namespace {
-
-/// oneDNN plans and runs for as many threads as OpenMP offers the calling thread. This offers one,
-/// and gives the thread its setting back afterwards.
-class SingleThreaded {
- public:
-  SingleThreaded() { omp_set_num_threads(1); }
-  SingleThreaded(const SingleThreaded&) = delete;
-  SingleThreaded& operator=(const SingleThreaded&) = delete;
-  SingleThreaded(SingleThreaded&&) = delete;
-  SingleThreaded& operator=(SingleThreaded&&) = delete;
-  ~SingleThreaded() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
 
 /// An instruction set's bits include those of every set below it.
 bool reaches(dnnl::cpu_isa wanted) {
@@ -36,7 +20,8 @@ bool is_supported(Precision precision) {
 
 bool has_matrix_units() { return reaches(dnnl::cpu_isa::avx512_core_amx); }
 
-Primitive::Primitive(const Describe& describe, std::initializer_list<int> roles) : roles_(roles.size()) {
+Primitive::Primitive(const Describe& describe, std::initializer_list<int> roles)
+    : roles_(roles.size()) {
   const SingleThreaded single_threaded;
   dnnl::primitive_attr attributes;
   // oneDNN's own scratchpad would tie a primitive to the thread that made it.
@@ -67,9 +52,10 @@ void Primitive::run(std::initializer_list<const void*> arrays) {
     memories_[i].set_data_handle(const_cast<void*>(std::data(arrays)[i]));
   }
   // The C++ call would want the arguments in a hash table, and copy them out of it.
-  dnnl::error::wrap_c_api(dnnl_primitive_execute(primitive_.get(), stream_.get(),
-                                                 static_cast<int>(arguments_.size()), arguments_.data()),
-                          "oneDNN could not run a primitive");
+  dnnl::error::wrap_c_api(
+      dnnl_primitive_execute(primitive_.get(), stream_.get(), static_cast<int>(arguments_.size()),
+                             arguments_.data()),
+      "oneDNN could not run a primitive");
   stream_.wait();
 }
 
