@@ -2,7 +2,6 @@
 
 #include <map>
 #include <numeric>
-#include <set>
 
 #include "reion/inference/scores.hpp"
 #include "reion/learning/distance.hpp"
@@ -11,6 +10,8 @@
 namespace reion::study {
 namespace {
 
+/// The recipes that may be chosen. The baseline "minimum" is never one.
+constexpr std::array candidates{"mean_pooling", "power", "slice_spectra", "slice_moments"};
 const Mix every_set{0, 1, 2, 3};
 
 Mix all_but(std::size_t set) {
@@ -68,22 +69,18 @@ Json with_coverage(const Outcomes& outcomes, const ErrorBars& bars) {
 /// Every recipe, on the sky as it is or through the telescope.
 class Contest {
  public:
-  Contest(const Study& study, const Simulators& simulators, bool observed,
-          std::set<std::string> candidates)
-      : study_(study),
-        simulators_(simulators),
-        observed_(observed),
-        candidates_(std::move(candidates)) {
+  Contest(const Study& study, const Simulators& simulators, bool observed)
+      : study_(study), simulators_(simulators), observed_(observed) {
     for (const char* name : {"faithful", "minimum"})
       trials_[name].triples = simulators.run(recipe(name), 3, "robust");
-    for (const std::string& name : candidates_)
+    for (const char* name : candidates)
       trials_[name] = {simulators.run(recipe(name), 2, "robust"),
                        simulators.run(recipe(name), 3, "robust")};
   }
 
   /// The recipe that does best on the inner folds of these simulators. No test sample has a say.
   [[nodiscard]] std::string choice(const Mix& among) const {
-    return std::ranges::min(candidates_, {}, [&](const std::string& name) {
+    return std::ranges::min(candidates, {}, [&](const char* name) {
       return scores_of(trials_.at(name).inner(among))["mse"].get<double>();
     });
   }
@@ -157,8 +154,6 @@ class Contest {
   const Study& study_;
   const Simulators& simulators_;
   bool observed_;
-  /// The recipes that may be chosen. The baseline "minimum" is never one.
-  std::set<std::string> candidates_;
   std::map<std::string, Trials> trials_;
 };
 
@@ -192,13 +187,8 @@ Json distances(const Study& study, const Simulators& simulators) {
 
 void run_robust(const Study& study) {
   const Simulators simulators(study);
-  std::set<std::string> candidates{"augmented", "mean_pooling", "power", "slice_spectra",
-                                   "slice_moments"};
-  const Contest clear(study, simulators, false, candidates);
-  // The costliest recipe goes through the telescope only if it was chosen without one.
-  candidates.erase("augmented");
-  for (const std::size_t set : every_set) candidates.insert(clear.choice(all_but(set)));
-  const Contest observed(study, simulators, true, candidates);
+  const Contest clear(study, simulators, false);
+  const Contest observed(study, simulators, true);
   Json results = clear.results();
   Json& telescope = results["telescope"] = observed.results();
   telescope["chosen_without_telescope"] = observed.improved(clear);

@@ -47,7 +47,7 @@ def test_diversity_averages_its_matrix_and_resumes(study):
 
 def test_robust_reports_every_recipe_and_chooses_among_them(study):
     results = study("robust")
-    assert len(results["recipes"]) == 7
+    assert len(results["recipes"]) == 6
     for contest in (results, results["telescope"]):
         for name, fold in contest["improved"]["folds"].items():
             assert fold["mse"] == contest["recipes"][fold["recipe"]]["folds"][name]["mse"]
