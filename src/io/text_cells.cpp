@@ -83,6 +83,36 @@ std::vector<Line> content_lines(std::string_view text) {
   return lines;
 }
 
+std::vector<WrittenLine> written_lines(std::string_view text) {
+  std::string uncommented(text);
+  std::ranges::replace(uncommented, '#', ' ');
+  const std::vector<Line> contents = content_lines(text);
+  std::vector<WrittenLine> lines;
+  for (const Line& whole : content_lines(uncommented)) {
+    const auto content = std::ranges::lower_bound(contents, whole.number, {}, &Line::number);
+    const bool is_comment = content == contents.end() || content->number != whole.number;
+    lines.push_back({is_comment ? whole : *content, is_comment, whole.text});
+  }
+  return lines;
+}
+
+std::string_view header_separators(std::string_view header) {
+  for (const std::string_view separator : {";", "\t", ","}) {
+    if (header.find(separator) != std::string_view::npos) return separator;
+  }
+  return " \t";
+}
+
+std::string_view row_separators(std::string_view row) {
+  if (row.find(';') != std::string_view::npos) return ";";
+  // Commas with bare spaces between them, as in "0,1 2,5", are decimal commas.
+  const std::vector<std::string> cells = split_cells(row, ",");
+  const bool spaced = std::ranges::any_of(cells, [](const std::string& cell) {
+    return cell.find_first_of(" \t") != std::string::npos;
+  });
+  return (cells.size() > 1 || row.ends_with(',')) && !spaced ? "," : " \t";
+}
+
 std::vector<std::string> split_cells(std::string_view line, std::string_view separators) {
   std::vector<std::string> cells(1);
   bool quoted = false;

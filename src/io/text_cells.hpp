@@ -20,6 +20,20 @@ struct Line {
 /// plain ones.
 [[nodiscard]] std::vector<Line> content_lines(std::string_view text);
 
+struct WrittenLine : Line {
+  bool is_comment = false;  ///< If so, `text` is the comment without its #.
+  std::string whole;        ///< With any comment.
+};
+
+/// `content_lines` and the lines that hold only a comment, any of which may be a header.
+[[nodiscard]] std::vector<WrittenLine> written_lines(std::string_view text);
+
+/// What separates the names of a header.
+[[nodiscard]] std::string_view header_separators(std::string_view header);
+
+/// What separates the cells of a row of numbers.
+[[nodiscard]] std::string_view row_separators(std::string_view row);
+
 /// The cells between any of `separators`, without their quotes and padding. If a space is among the
 /// separators, a run of them counts as one. Empty cells at the end are dropped.
 [[nodiscard]] std::vector<std::string> split_cells(std::string_view line,

@@ -27,23 +27,13 @@ bool looks_numeric(const std::string& cell) {
   return (first != std::string::npos && is_digit(cell[first])) || to_number(cell);
 }
 
-/// What separates the cells of a row of numbers.
-std::string_view separators_of(std::string_view row) {
-  if (contains(row, ';')) return ";";
-  // Commas with bare spaces between them, as in "0,1 2,5", are decimal commas.
-  const std::vector<std::string> cells = split_cells(row, ",");
-  const bool spaced = std::ranges::any_of(
-      cells, [](const std::string& cell) { return contains(cell, ' ') || contains(cell, '\t'); });
-  return (cells.size() > 1 || row.ends_with(',')) && !spaced ? "," : " \t";
-}
-
 /// Reads rows that must all be laid out like the first.
 class TableParser {
  public:
   TableParser(std::string_view name, const Line& first)
       : name_(name),
         first_line_(first.number),
-        separators_(separators_of(first.text)),
+        separators_(row_separators(first.text)),
         first_row_(split_cells(first.text, separators_)),
         columns_(first_row_.size()) {}
 

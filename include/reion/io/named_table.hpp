@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reion/core/types.hpp"
@@ -18,6 +19,16 @@ class NamedTable {
  public:
   NamedTable(const std::filesystem::path& path, const std::vector<std::string>& expected);
 
+  struct Header {
+    std::string text;                ///< Skipped where it comes again.
+    Index last_line = 0;             ///< The rows lie below this line.
+    std::vector<std::string> names;  ///< Taken as they are.
+    std::string_view separators;     ///< Of the rows.
+  };
+  /// For a reader that finds the header by rules of its own. `name` stands for the text in
+  /// messages.
+  NamedTable(std::string_view text, std::string name, const Header& header);
+
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] Index rows() const { return std::ssize(rows_); }
 
@@ -25,6 +36,8 @@ class NamedTable {
   [[nodiscard]] const std::string& text(Index row, const std::string& name) const;
   /// Refuses a cell that is not a finite number.
   [[nodiscard]] double number(Index row, const std::string& name) const;
+  /// The same for `part` of that cell, such as what follows a "<".
+  [[nodiscard]] double number(Index row, const std::string& name, const std::string& part) const;
   /// "labels.csv, line 7"
   [[nodiscard]] std::string place(Index row) const;
 
@@ -34,9 +47,12 @@ class NamedTable {
     std::vector<std::string> cells;
   };
 
+  void read_rows(std::string_view text, const Header& header);
+
   std::string path_;
   std::vector<std::string> names_;
   std::vector<Row> rows_;
+  bool comma_is_decimal_ = false;  ///< One cell with no other reading settles it for the table.
 };
 
 }  // namespace reion::io
