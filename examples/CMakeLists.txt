@@ -47,6 +47,10 @@ if(TARGET reion_learning)
   add_subdirectory(studies)
 endif()
 
+if(REION_HDF5)
+  reion_example(make_data_set reion::hdf5)
+endif()
+
 if(REION_NN)
   reion_example(train_mlp reion::nn)
   reion_example(train_cnn reion::nn)

@@ -46,5 +46,5 @@ if(TARGET reion_command)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   add_test(NAME pytest COMMAND Python::Interpreter -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(pytest PROPERTIES ENVIRONMENT
-    "REION_STUDY=$<TARGET_FILE:reion_study>;REION_COMMAND=$<TARGET_FILE:reion_command>;REION_DEMO=$<$<BOOL:${REION_NN}>:$<TARGET_FILE_DIR:reion_command>/reion_demo>")
+    "REION_STUDY=$<TARGET_FILE:reion_study>;REION_COMMAND=$<TARGET_FILE:reion_command>;REION_DEMO=$<TARGET_FILE:reion_demo>")
 endif()
