@@ -5,7 +5,9 @@ channels:
 dependencies:
   # Toolchain
   - gxx=14
+  - gfortran=14
   - cmake=4.4
+  - pkg-config=0.29
   - ninja=1.13
   # reion::reion
   - xtensor=0.27
@@ -25,12 +27,16 @@ dependencies:
   - fmt=12
   - indicators=2.3
   - libpng=1.6
+  # The Python package
+  - python=3.12
+  - nanobind=2.12
+  - numpy=2
+  - matplotlib-base=3
   # Tests, benchmarks and checks
   - catch2=3.13
-  - python=3.12
-  - numpy=2
+  - mpich=5
   - h5py=3
-  - matplotlib-base=3
+  - astropy-base=8
   - pytest=8
   - clang-22 # Its headers, for clang-tidy.
   - clang-format=22

@@ -121,6 +121,27 @@ std::vector<double> GaussianMixtureDensity::draw(RandomStream& random) const {
   return point;
 }
 
+GaussianMixtureDensity GaussianMixtureDensity::given_last(double value) const {
+  const Index d = dimensions() - 1;
+  require(d > 0, "a density of one coordinate has no others");
+  std::vector<Component> slices;
+  for (const auto& [weight, mean, covariance] : components_) {
+    const auto with_last = std::span(covariance).last(d + 1);
+    const double pull = (value - mean[d]) / with_last[d];
+    Component slice{.weight =
+                        weight * std::exp(-pull * (value - mean[d]) / 2) / std::sqrt(with_last[d])};
+    for (Index i = 0; i < d; ++i) {
+      slice.mean.push_back(mean[i] + with_last[i] * pull);
+      for (Index j = 0; j < d; ++j)
+        slice.covariance.push_back(covariance[i * (d + 1) + j] -
+                                   with_last[i] * with_last[j] / with_last[d]);
+    }
+    if (slice.weight > 0) slices.push_back(std::move(slice));
+  }
+  require(!slices.empty(), "the density is 0 wherever its last coordinate is ", value);
+  return GaussianMixtureDensity(std::move(slices));
+}
+
 Json GaussianMixtureDensity::to_json() const {
   Json list = Json::array();
   for (const auto& [weight, mean, covariance] : components_)

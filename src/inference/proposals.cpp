@@ -26,7 +26,7 @@ Proposals::Proposals(std::vector<double> others, Index dimensions, const Moves& 
       count_(std::ssize(others_) / dimensions),
       moves_(moves),
       offset_(dimensions) {
-  if (moves.independent > 0) fit_kernels();
+  if (moves.independent > 0 && moves.guide == nullptr) fit_kernels();
 }
 
 std::span<const double> Proposals::other(Index walker) const {
@@ -88,9 +88,12 @@ double Proposals::propose(std::span<const double> from, std::span<double> to,
   const double choice =
       random.uniform(0, moves_.stretch + moves_.differential + moves_.independent);
   if (choice < moves_.stretch) return stretch(from, to, random);
-  if (choice < moves_.stretch + moves_.differential || kernels_.empty())
-    return differ(from, to, random);
-  return redraw(from, to, random);
+  if (choice < moves_.stretch + moves_.differential) return differ(from, to, random);
+  if (moves_.guide != nullptr) {
+    std::ranges::copy(moves_.guide->draw(random), to.begin());
+    return moves_.guide->log_density(from) - moves_.guide->log_density(to);
+  }
+  return kernels_.empty() ? differ(from, to, random) : redraw(from, to, random);
 }
 
 double Proposals::stretch(std::span<const double> from, std::span<double> to,

@@ -185,7 +185,9 @@ Chain start_chain(std::vector<std::string> names, std::span<const double> start,
 
 void advance(Chain& chain, const BatchLogPosterior& log_posterior, const SamplerOptions& options) {
   require(options.steps >= 0, "steps is ", options.steps, ", but must be 0 or more");
-  const auto& [stretch, differential, independent] = options.moves;
+  const auto& [stretch, differential, independent, guide] = options.moves;
+  require(guide == nullptr || guide->dimensions() == chain.dimensions(),
+          "the guide must have the chain's ", chain.dimensions(), " dimensions");
   require(std::min({stretch, differential, independent}) >= 0, "the moves' shares are ", stretch,
           ", ", differential, " and ", independent, ", but must be 0 or more");
   require_positive("the sum of the moves' shares", stretch + differential + independent);

@@ -38,34 +38,6 @@ class Target {
     }
   }
 
-  /// Known models, drawn without replacement in proportion to their likelihood, so that every mode
-  /// starts with about its share of the walkers.
-  std::vector<double> starting_points(Index walkers, std::uint64_t seed) {
-    const nn::ConstView known = emulator_.known_models().parameters;
-    const Index count = known.shape()[0];
-    std::vector<double> points;
-    for (Index row = 0; row < count; ++row)
-      points.insert(points.end(), known.rows(row, 1).begin(), known.rows(row, 1).begin() + free_);
-    std::vector<double> values(count);
-    (*this)(points, values);
-    RandomStream random(seed, 1);
-    std::vector<std::pair<double, Index>> ranked;
-    for (Index row = 0; row < count; ++row) {
-      const double own_density = emulator_.log_density(
-          std::vector<double>(known.rows(row, 1).begin(), known.rows(row, 1).end()));
-      const double weight = values[row] - own_density;
-      if (std::isfinite(weight))
-        ranked.emplace_back(weight - std::log(-std::log(1 - random.uniform())), row);
-    }
-    require(std::ssize(ranked) >= walkers, "only ", ranked.size(), " of the emulator's ", count,
-            " known models are possible at all, which is too few for ", walkers, " walkers");
-    std::ranges::sort(ranked, std::greater());
-    std::vector<double> start;
-    for (const auto& [key, row] : std::span(ranked).first(walkers))
-      start.insert(start.end(), &points[row * free_], &points[row * free_] + free_);
-    return start;
-  }
-
  private:
   const Emulator& emulator_;
   const GaussianLikelihood* likelihood_;
@@ -82,7 +54,7 @@ Marginal Marginal::of(const std::function<double(double)>& quantile) {
 }
 
 Posterior sample_posterior(const Emulator& emulator, const GaussianLikelihood* likelihood,
-                           const PosteriorOptions& options, std::optional<Chain> resume) {
+                           const PosteriorOptions& options) {
   require(options.fixed.size() < emulator.names().size(), "no parameter is left to sample");
   require(likelihood == nullptr || likelihood->model_size() == emulator.outputs(),
           "the likelihood does not take the emulator's ", emulator.outputs(), " outputs");
@@ -90,12 +62,14 @@ Posterior sample_posterior(const Emulator& emulator, const GaussianLikelihood* l
   const BatchLogPosterior log_posterior = std::ref(target);
   const std::vector<std::string> names(emulator.names().begin(),
                                        emulator.names().end() - std::ssize(options.fixed));
-  Posterior posterior{
-      .chain = resume ? std::move(*resume)
-                      : start_chain(names, target.starting_points(options.walkers, options.seed),
-                                    log_posterior)};
+  GaussianMixtureDensity prior = emulator.density();
+  for (auto value = options.fixed.rbegin(); value != options.fixed.rend(); ++value)
+    prior = prior.given_last(*value);
+  const Guide guide = guide_towards(log_posterior, prior, options.walkers, options.seed);
+  Posterior posterior{.chain = start_chain(names, guide.start, log_posterior)};
   posterior.diagnostics = sample_until_converged(
-      posterior.chain, log_posterior, options.effective_samples, options.max_steps, options.seed);
+      posterior.chain, log_posterior, options.effective_samples, options.max_steps, options.seed,
+      {.stretch = 0.05, .differential = 0.15, .independent = 0.8, .guide = &guide.density});
   for (Index parameter = 0; parameter < std::ssize(names); ++parameter) {
     const std::vector<double> samples =
         posterior.chain.samples(parameter, posterior.diagnostics.burn_in);

@@ -183,3 +183,28 @@ TEST_CASE("Starts that cannot work are refused") {
   CHECK_THROWS_WITH(start_chain({"x", "y"}, start, posterior),
                     ContainsSubstring("walker 3 it is -inf"));
 }
+
+TEST_CASE("A guide carries walkers between thin, separate components") {
+  // Needles at y = -5 and 5. The likelihood's weight on them is 1 to 3.
+  const GaussianMixtureDensity prior({{1, {0, -5}, {9, 0, 0, 1e-6}}, {1, {0, 5}, {9, 0, 0, 1e-6}}});
+  const auto posterior = with_priors(wide, LogLikelihood([&](Point p) {
+                                       return prior.log_density(p) - square((p[0] - 2) / 0.05) / 2 +
+                                              (p[1] > 0 ? std::log(3) : 0);
+                                     }));
+  const Guide guide = guide_towards(posterior, prior, 32);
+  Chain chain = start_chain({"x", "y"}, guide.start, posterior);
+  REQUIRE(
+      sample_until_converged(chain, posterior, 5000, 2000, 1, {.guide = &guide.density}).converged);
+  check_mean(chain, 0.75, [](double /*x*/, double y) { return y > 0 ? 1 : 0; });
+  const double variance = 1 / (1 / 9.0 + 400);
+  check_mean(chain, variance, [&](double x, double /*y*/) { return square(x - 800 * variance); });
+}
+
+TEST_CASE("A mixture given its last coordinate is in proportion to the whole") {
+  const GaussianMixtureDensity whole({{1, {0, 1}, {2, 1, 1, 3}}, {2, {3, -1}, {1, -0.5, -0.5, 1}}});
+  const GaussianMixtureDensity slice = whole.given_last(0.5);
+  const auto ratio = [&](double x) {
+    return whole.log_density(Doubles{x, 0.5}) - slice.log_density(Doubles{x});
+  };
+  for (const double x : {-2.0, 1.0, 4.0}) CHECK_THAT(ratio(x), WithinAbs(ratio(0), 1e-12));
+}

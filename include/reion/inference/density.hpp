@@ -38,6 +38,9 @@ class GaussianMixtureDensity {
 
   [[nodiscard]] std::vector<double> draw(RandomStream& random) const;
 
+  /// The density of the other coordinates, where the last is `value`.
+  [[nodiscard]] GaussianMixtureDensity given_last(double value) const;
+
   /// The round trip keeps every bit.
   [[nodiscard]] Json to_json() const;
   [[nodiscard]] static GaussianMixtureDensity from_json(const Json& json);

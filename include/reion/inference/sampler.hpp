@@ -12,6 +12,7 @@
 #include "reion/core/random.hpp"
 #include "reion/core/workspace.hpp"
 #include "reion/inference/chain.hpp"
+#include "reion/inference/density.hpp"
 #include "reion/inference/diagnostics.hpp"
 #include "reion/inference/prior.hpp"
 
@@ -46,7 +47,22 @@ struct Moves {
   /// A fresh draw from Student's t distributions, fitted to the other half and to neighbourhoods
   /// within it. It is the quickest by far in a few dimensions, and is seldom accepted beyond 15.
   double independent = 0.6;
+  /// If there is one, the fresh draws come from it. See `guide_towards`.
+  const GaussianMixtureDensity* guide = nullptr;
 };
+
+/// A density near a posterior, and points that are drawn from that posterior, roughly.
+struct Guide {
+  GaussianMixtureDensity density;
+  std::vector<double> start;  ///< Walkers × dimensions.
+};
+
+/// Moves each component of `prior` towards its own part of the posterior, by rounds of importance
+/// sampling (after Cappé et al. 2008). Walkers alone seldom cross between thin, separate
+/// components.
+[[nodiscard]] Guide guide_towards(const BatchLogPosterior& log_posterior,
+                                  const GaussianMixtureDensity& prior, Index walkers,
+                                  std::uint64_t seed = 1);
 
 struct SamplerOptions {
   /// How many to add. A step makes one proposal for each walker.

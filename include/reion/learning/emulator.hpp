@@ -66,7 +66,9 @@ class Emulator {
   [[nodiscard]] Models known_models() const { return {parameters_, outputs_}; }
   [[nodiscard]] const ModelError& error() const { return error_; }
 
-  /// The logarithm of the training models' density: -∞ outside their range of any parameter.
+  /// That of the training models.
+  [[nodiscard]] const GaussianMixtureDensity& density() const { return density_.value(); }
+  /// Its logarithm, but -∞ outside their range of any parameter.
   [[nodiscard]] double log_density(std::span<const double> point) const;
   /// The distance to the nearest known model, in units of the parameters' deviations, over the
   /// distance that 99% of the validation models are within. Models often lie near a surface, so a

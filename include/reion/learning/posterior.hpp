@@ -34,10 +34,9 @@ struct PosteriorOptions {
 };
 
 /// Samples an emulator's parameters, with the density of its training models as their prior. With
-/// no `likelihood` it samples that prior. A chain to `resume` is carried on.
+/// no `likelihood` it samples that prior.
 [[nodiscard]] Posterior sample_posterior(const Emulator& emulator,
                                          const GaussianLikelihood* likelihood,
-                                         const PosteriorOptions& options = {},
-                                         std::optional<Chain> resume = {});
+                                         const PosteriorOptions& options = {});
 
 }  // namespace reion
