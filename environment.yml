@@ -41,5 +41,6 @@ dependencies:
   - clang-22 # Its headers, for clang-tidy.
   - clang-format=22
   - clang-tools=22
+  - doxygen=1.18
   - ruff=0.15
   - mypy=1.19

@@ -7,7 +7,7 @@ from pathlib import Path
 
 MODULES = (
     *("core", "cosmology", "density", "sources", "ionization", "signal", "statistics"),
-    *("telescope", "inference", "io", "pipeline", "datasets", "nn", "learning"),
+    *("telescope", "inference", "io", "pipeline", "datasets", "nn", "learning", "c", "python"),
 )
 COMPILED_ONLY = ("hwy/", "boost/", "Eigen/", "fftw3", "omp.h", "oneapi/", "dnnl", "highfive/")
 INCLUDE = re.compile(r'^#include [<"](?:reion/)?([^>"]+)', re.MULTILINE)

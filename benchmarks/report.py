@@ -49,6 +49,12 @@ def as_json(rows: list[Row]) -> str:
     return json.dumps(as_records(rows), indent=2)
 
 
+def write_json(path: Path, records: list[Record]) -> None:
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(json.dumps(records, indent=2) + "\n")
+    partial.replace(path)
+
+
 def grouped(records: list[Record]) -> dict[tuple[str, int], list[Record]]:
     groups: dict[tuple[str, int], list[Record]] = {}
     for record in records:
@@ -70,9 +76,7 @@ class ResultsFile:
         """Replace the file in one step, so that it is valid whenever the run is killed."""
         groups = self.earlier | grouped(as_records(rows))
         records = [record for group in groups.values() for record in group]
-        partial = self.path.with_name(f"{self.path.name}.partial")
-        partial.write_text(json.dumps(records, indent=2) + "\n")
-        partial.replace(self.path)
+        write_json(self.path, records)
 
 
 def rounded(value: float) -> str:

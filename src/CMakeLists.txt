@@ -1,16 +1,11 @@
-find_package(xtensor 0.27 REQUIRED)
-if(NOT DEFINED BLA_VENDOR)
-  # Whichever library the system or environment provides as libblas.
-  set(BLA_VENDOR Generic)
-endif()
-find_package(xtensor-blas 0.23 REQUIRED GLOBAL)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(FFTW REQUIRED)
-find_package(hwy 1.2 REQUIRED GLOBAL)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+reion_find(xtensor 0.27)
+reion_find(nlohmann_json 3.11)
+reion_find_private_dependencies(reion)
+reion_find(xtensor-blas 0.23)
+reion_find(Eigen3 NO_MODULE)
 # Only Boost's headers are used, and packages of them alone carry no CMake configuration.
-find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp REQUIRED)
+find_path(Boost_INCLUDE_DIR boost/math/quadrature/gauss.hpp)
+reion_require(Boost_INCLUDE_DIR "Boost's headers")
 
 reion_library(reion reion
   core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp
@@ -18,7 +13,10 @@ reion_library(reion reion
   statistics/*.cpp telescope/*.cpp inference/*.cpp io/*.cpp pipeline/*.cpp)
 target_link_libraries(reion
   PUBLIC xtensor nlohmann_json::nlohmann_json
-  PRIVATE xtensor-blas Eigen3::Eigen FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
+  PRIVATE $<BUILD_INTERFACE:xtensor-blas> $<BUILD_INTERFACE:Eigen3::Eigen>
+          LAPACK::LAPACK FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
+target_compile_features(reion PUBLIC cxx_std_20)
+reion_precompile(reion)
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.
@@ -29,7 +27,6 @@ target_compile_definitions(reion PRIVATE
 
 target_compile_definitions(reion PUBLIC $<BUILD_INTERFACE:REION_WITH_CUDA=$<BOOL:${REION_CUDA}>>)
 if(REION_CUDA)
-  find_package(CUDAToolkit 12 REQUIRED GLOBAL)
   file(GLOB kernels CONFIGURE_DEPENDS */*.cu)
   target_sources(reion PRIVATE ${kernels})
   target_compile_features(reion PRIVATE cuda_std_20)
@@ -46,4 +43,10 @@ if(REION_NN)
 endif()
 if(REION_HDF5 AND REION_NN)
   add_subdirectory(learning)
+endif()
+if(REION_C)
+  add_subdirectory(c)
+endif()
+if(REION_PYTHON)
+  add_subdirectory(python)
 endif()

@@ -1,5 +1,4 @@
-find_package(Catch2 3 REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+reion_find(Catch2 3)
 
 # One program per library. Cases tagged [slow] are left out of the sanitizer run.
 function(reion_test target)
@@ -8,6 +7,11 @@ function(reion_test target)
   target_include_directories(${target} PRIVATE
     ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
   target_compile_definitions(${target} PRIVATE REION_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER 4)
+    reion_precompile(${target})
+  endif()
   # Tests spend their time in the library, so a light optimisation builds sooner and loses little.
   target_compile_options(${target} PRIVATE -O1)
   add_test(NAME ${target} COMMAND ${target} $<$<BOOL:${REION_SANITIZE}>:~[slow]>)
@@ -17,8 +21,9 @@ endfunction()
 
 reion_test(test_reion
   SOURCES core/*.cpp cosmology/*.cpp density/*.cpp sources/*.cpp ionization/*.cpp signal/*.cpp
-          statistics/*.cpp telescope/*.cpp inference/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp support/*.cpp
-  LIBRARIES reion::reion hwy::hwy OpenMP::OpenMP_CXX)
+          statistics/*.cpp telescope/*.cpp inference/*.cpp io/*.cpp pipeline/*.cpp gpu/*.cpp
+          hardening/*.cpp support/*.cpp
+  LIBRARIES reion::reion hwy::hwy FFTW::Float OpenMP::OpenMP_CXX)
 
 if(REION_CUDA)
   # Catch2 exits with 4 when it has skipped every case, as it does with no GPU.
@@ -42,9 +47,12 @@ if(TARGET reion_learning)
   reion_test(test_learning SOURCES learning/*.cpp LIBRARIES reion::learning)
 endif()
 
-if(TARGET reion_command)
-  find_package(Python REQUIRED COMPONENTS Interpreter)
+if(REION_C)
+  reion_test(test_c SOURCES c/*.cpp LIBRARIES reion::c reion::reion $<TARGET_NAME_IF_EXISTS:reion_nn>)
+endif()
+
+if(TARGET reion_study AND TARGET reion_command AND REION_PYTHON)
   add_test(NAME pytest COMMAND Python::Interpreter -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(pytest PROPERTIES ENVIRONMENT
-    "REION_STUDY=$<TARGET_FILE:reion_study>;REION_COMMAND=$<TARGET_FILE:reion_command>;REION_DEMO=$<TARGET_FILE:reion_demo>")
+    "REION_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_WAIT_POLICY=passive")
 endif()

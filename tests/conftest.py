@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-COMMAND = os.environ.get("REION_COMMAND", ROOT / "build/bin/reion")
+BUILD = Path(os.environ.get("REION_BUILD", ROOT / "build"))
+COMMAND = BUILD / "bin/reion"
 
 
 class Reion:
@@ -48,5 +49,16 @@ def reion(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def command(reion):
+    """The same, for tests that import the package."""
+    return reion
+
+
+@pytest.fixture
 def root():
     return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD

@@ -17,12 +17,11 @@ std::filesystem::path find_model(const std::string& name) {
 Report report_of(const SpectrumEmulator& model, const Observation& observation,
                  const GasEstimate& estimate) {
   const Diagnostics& chain = estimate.posterior.diagnostics;
-  const bool unconstrained = std::ranges::all_of(estimate.unconstrained, std::identity());
   Report report{
       .json = {{"redshift", observation.redshift},
                {"assumptions", model.assumptions()},
                {"bands", observation.bands.size()},
-               {"unconstrained", unconstrained},
+               {"unconstrained", estimate.all_unconstrained()},
                {"unlike_training", estimate.unlike_training},
                {"nearest_chi_squared", estimate.nearest_chi_squared},
                {"far_share", estimate.far_share},
@@ -30,7 +29,7 @@ Report report_of(const SpectrumEmulator& model, const Observation& observation,
                {"converged", chain.converged},
                {"effective_samples", std::ranges::min(chain.effective_samples)},
                {"r_hat", std::ranges::max(chain.r_hat)},
-               {"warnings", Json::array()}},
+               {"warnings", estimate.warnings()}},
       .text = fmt::format("The gas at z = {:g}, from {} bands\n{:8} {:>7} {:>16} {:>16} {:>16}\n",
                           observation.redshift, observation.bands.size(), "", "median", "68%",
                           "95%", "prior, 68%")};
@@ -54,21 +53,8 @@ Report report_of(const SpectrumEmulator& model, const Observation& observation,
   report.text +=
       "a, mu and sigma describe the bubbles' sizes, as a log-normal in r [Mpc].\nAssumes: " +
       model.assumptions() + '\n';
-  const auto warn = [&](bool applies, const std::string& warning) {
-    if (!applies) return;
-    report.json["warnings"].push_back(warning);
+  for (const std::string& warning : estimate.warnings())
     report.text += "warning: " + warning + '\n';
-  };
-  warn(unconstrained,
-       "unconstrained: the posterior is the prior, so these data say nothing of the gas");
-  warn(estimate.unlike_training,
-       fmt::format("this spectrum is unlike any in training (the nearest has chi^2 = {:.3g} for {} "
-                   "bands), so do not trust the intervals",
-                   estimate.nearest_chi_squared, observation.bands.size()));
-  warn(estimate.far_share > 0.2, fmt::format("{:.0f}% of the posterior lies far from every "
-                                             "training model, where the emulator is untested",
-                                             100 * estimate.far_share));
-  warn(!chain.converged, chain.statement);
   return report;
 }
 

@@ -29,16 +29,9 @@ std::optional<Field<T>> read_if_named(const std::string& name) {
 template <Real T>
 Report simulate_in(Configuration& configuration, const Outputs& outputs, Workspace& workspace) {
   const std::optional<Field<T>> linear = read_if_named<T>(configuration.linear_field);
-  if (linear) {
-    Shape cells = View<const T>(*linear).shape();
-    for (Index& side : cells) side /= configuration.density.refinement;
-    configuration.set_cells(cells);
-  }
-  if (auto& lightcone = configuration.lightcone) {
-    lightcone->keep_neutral_fraction = lightcone->keep_density = outputs.want_every_product();
-    lightcone->progress = progress_bar("lightcone");
-  }
-  configuration.keep_gas_temperature = outputs.want_every_product();
+  if (linear) configuration.set_linear_cells(View<const T>(*linear).shape());
+  if (configuration.lightcone) configuration.lightcone->progress = progress_bar("lightcone");
+  configuration.keep_every_field(outputs.want_every_product());
   Report report;
   std::visit([&](const auto& product) { outputs.write(product, configuration.resolved, report); },
              simulate<T>(configuration, workspace, linear));
@@ -48,10 +41,11 @@ Report simulate_in(Configuration& configuration, const Outputs& outputs, Workspa
 template <Real T>
 Report ionize_in(Configuration& configuration, const std::string& density_name,
                  const IonizeArguments& arguments, const Outputs& outputs, Workspace& workspace) {
+  const AnyModel<T>& model = configuration.model.in_precision<T>();
   Field<T> density;
   if (density_name.empty()) {
     require_memory("a box of " + to_string(configuration.box.cells) + " cells",
-                   coeval_bytes<T>(configuration.box));
+                   coeval_bytes<T>(model, configuration.box));
     density = make_field<T>(configuration.box.cells);
     density.fill(0);
   } else {
@@ -69,7 +63,6 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
   }
 
   Report report;
-  const AnyModel<T>& model = configuration.model.in_precision<T>();
   if (model.reionization_redshift && model.density_redshift != configuration.redshift) {
     report.add_note(fmt::format(
         "the model expects the density at z_mean = {:g}, but was given the one at z = {:g}",
@@ -77,9 +70,10 @@ Report ionize_in(Configuration& configuration, const std::string& density_name,
   }
   CoevalOptions options = configuration.coeval_options();
   options.brightness = options.gas_temperature = outputs.want_every_product();
-  outputs.write(ionize_density<T>(model, configuration.cosmology, configuration.box,
-                                  std::move(density), options, workspace, companions),
-                configuration.resolved, report);
+  Coeval<T> coeval = ionize_density<T>(model, configuration.cosmology, configuration.box, density,
+                                       options, workspace, companions);
+  coeval.density = std::move(density);
+  outputs.write(coeval, configuration.resolved, report);
   return report;
 }
 

@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "cli/inputs.hpp"
 #include "cli/progress_bar.hpp"
 #include "reion/core/atomic_file.hpp"
 #include "reion/core/input_file.hpp"
-#include "reion/datasets/brightness_file.hpp"
+#include "reion/datasets/given_brightness.hpp"
 #include "reion/io/npy.hpp"
 #include "reion/learning/batch_file.hpp"
 #include "reion/learning/fit.hpp"
@@ -55,33 +53,18 @@ bool holds_samples(const Estimator& estimator, const std::string& input) {
 
 nn::Tensor predict_for(const Estimator& estimator, const PredictArguments& arguments,
                        const std::string& input, Workspace& workspace, Report& report) {
-  if (is_data_set(input)) {
-    const DataSet set(input);
-    require_setting(estimator.data, set.configuration(), estimator.input.product, input);
-    Selection all{&set, std::vector<Index>(set.count())};
-    std::iota(all.rows.begin(), all.rows.end(), 0);
-    return estimator.predict(load_examples({&all, 1}, estimator.input, {}, workspace), workspace,
-                             arguments.precision);
-  }
-  if (holds_samples(estimator, input)) {
-    nn::Tensor batch = read_batch(input);
-    // One vector is one sample, unless samples are single numbers.
-    const nn::Extents& wanted = estimator.members.front().network.input_shape();
-    if (batch.shape() == wanted ||
-        (wanted.size() > 1 && batch.shape() == nn::Extents{wanted.size(), 1}))
-      batch.resize(wanted.batched(1));
-    return estimator.predict(apply_to_batch(estimator.input, std::move(batch), workspace),
-                             workspace, arguments.precision);
-  }
+  if (is_data_set(input)) return estimator.predict(DataSet(input), workspace, arguments.precision);
+  if (holds_samples(estimator, input))
+    return estimator.predict_product(read_batch(input), workspace, arguments.precision);
   FieldArguments said = arguments;
   said.field = input;
   const Input about(said);
-  BrightnessFile::Said given{.redshift = arguments.redshift ? arguments.redshift : arguments.z_min};
+  GivenBrightness::Said given{.redshift =
+                                  arguments.redshift ? arguments.redshift : arguments.z_min};
   if (!arguments.box_mpc.empty()) given.length_mpc = about.box().length_mpc;
-  const BrightnessFile file(input, estimator.setting(), given);
+  const GivenBrightness file(input, estimator.setting(), given);
   const bool observed = arguments.observed || !about.attribute("observed").empty();
-  nn::Tensor one = estimator.input_from(input, file.sky(1), observed, workspace);
-  one.resize(one.shape().batched(1));
+  const nn::Tensor one = estimator.input_from(input, file.sky(1), observed, workspace);
   if (!about.about().length_mpc && !(given.length_mpc && given.redshift)) {
     report.add_note(input +
                     " does not say its cell size and redshifts, so what --box-mpc and --z-min "

@@ -46,12 +46,9 @@ std::size_t measure_chunk(const PowerArguments& arguments, bool is_map, const Ch
   const Box& box = chunk.box;
   const PowerOptions options{.taper = arguments.taper, .line_of_sight = arguments.line_of_sight};
   if (arguments.cylindrical) {
-    CylindricalBins bins{{arguments.edges_per_mpc}, {arguments.par_edges_per_mpc}};
-    const auto automatic = [&] {
-      return CylindricalBins::logarithmic(box, arguments.bins, arguments.line_of_sight);
-    };
-    if (arguments.edges_per_mpc.empty()) bins.across = automatic().across;
-    if (arguments.par_edges_per_mpc.empty()) bins.along = automatic().along;
+    const auto bins =
+        CylindricalBins{{arguments.edges_per_mpc}, {arguments.par_edges_per_mpc}}.or_logarithmic(
+            box, arguments.bins, arguments.line_of_sight);
     const auto spectrum =
         other ? cylindrical_cross_spectrum(chunk.of(field), chunk.of(*other), box, bins, workspace,
                                            options)

@@ -1,12 +1,14 @@
 """The counterparts of Figures 3 to 12 of Choudhury et al. (2025), on unseen density fields."""
 
+import functools
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
+
+from reion import plot
 
 K_H_PER_MPC = (0.05, 0.08, 0.1, 0.14, 0.21, 0.28, 0.35, 0.43)
 BANDS = [f"k = {k} h/Mpc" for k in K_H_PER_MPC]
@@ -24,25 +26,20 @@ def lognormal(gas: Any, r: NDArray[np.float64]) -> NDArray[np.float64]:
     )
 
 
-def label_spectra(axes: Axes) -> None:
-    axes.set(xscale="log", yscale="log", xlabel="k [h/Mpc]", ylabel="Δ² [mK²]")
-
-
-def label_sizes(axes: Axes) -> None:
-    axes.set(xscale="log", xlabel="r [Mpc/h]", ylabel="R dP/dR, of unit area")
+spectrum = functools.partial(plot.spectrum, k_unit="h/Mpc")
+sizes = functools.partial(plot.sizes, r_unit="Mpc/h")
 
 
 def examples(data: dict[str, Any]) -> Figure:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.4))
     truth, predicted = np.array(data["emulator"])
     for n, model in enumerate(data["examples"]):
-        left.plot(K_H_PER_MPC, truth[:, n], K_H_PER_MPC, predicted[:, n], ":", c=f"C{n}")
+        spectrum((K_H_PER_MPC, truth[:, n]), left, c=f"C{n}")
+        spectrum((K_H_PER_MPC, predicted[:, n]), left, ls=":", c=f"C{n}")
         r = radii(len(model["sizes"]))
-        right.plot(r, model["sizes"], c=f"C{n}", label=f"x_HII = {model['gas'][3]:.2f}")
+        sizes((r, model["sizes"]), right, c=f"C{n}", label=f"x_HII = {model['gas'][3]:.2f}")
         if None not in model["gas"]:
-            right.plot(r, lognormal(model["gas"], r), "--", c=f"C{n}")
-    label_spectra(left)
-    label_sizes(right)
+            sizes((r, lognormal(model["gas"], r)), right, ls="--", c=f"C{n}")
     left.set(title="simulated, and emulated (dotted)")
     right.set(title="measured, and fitted (dashed)")
     right.legend()
@@ -80,29 +77,14 @@ def ratios(points: Any) -> Figure:
 
 
 def posterior(chain: NDArray[np.float64], example: dict[str, Any]) -> Figure:
-    figure, grid = plt.subplots(4, 4, figsize=(8, 7.5), sharex="col")
     truth = example["truth"]
-    for (row, column), axes in np.ndenumerate(grid):
-        if column > row:
-            axes.remove()
-            continue
-        if column == row:
-            axes.hist(chain[row], 40, histtype="step")
-            axes.set(yticks=[])
-        else:
-            axes.hist2d(chain[column], chain[row], 40, cmap="Blues")
-            axes.axhline(truth[row], c="C1", ls="--")
-        axes.axvline(truth[column], c="C1", ls="--")
-        axes.set(
-            xlabel=GAS[column] if row == 3 else "", ylabel=GAS[row] if column == 0 < row else ""
-        )
+    figure = plot.posterior((GAS, chain.T), truth)
     inset = figure.add_axes((0.62, 0.65, 0.36, 0.3))
     r = radii(300)
     curves = [lognormal(gas, r) for gas in chain.T[:: 1 + chain.shape[1] // 1000]]
     inset.fill_between(r, *np.quantile(curves, [0.16, 0.84], axis=0), alpha=0.3, label="chain, 68%")
-    inset.plot(r, lognormal(example["network"], r), "C3", label="network")
-    inset.plot(r, lognormal(truth, r), "k--", label="true")
-    label_sizes(inset)
+    sizes((r, lognormal(example["network"], r)), inset, c="C3", label="network")
+    sizes((r, lognormal(truth, r)), inset, c="k", ls="--", label="true")
     inset.legend()
     return figure
 
@@ -119,12 +101,10 @@ def strangers(cases: dict[str, Any]) -> Figure:
             models = case.get(key, [case["model"]])
             fractions = sorted({f"{model['x_hii']:.2f}" for model in models})
             for model in models:
-                (line,) = left.plot(K_H_PER_MPC, model["delta2"], c=colour, lw=1)
-                right.plot(radii(len(model["sizes"])), model["sizes"], c=colour, lw=1)
-            line.set_label(f"{label}: x_HII = {', '.join(fractions)}")
+                spectrum((K_H_PER_MPC, model["delta2"]), left, c=colour, lw=1)
+                sizes((radii(len(model["sizes"])), model["sizes"]), right, c=colour, lw=1)
+            left.lines[-1].set_label(f"{label}: x_HII = {', '.join(fractions)}")
         left.plot(K_H_PER_MPC, np.exp(case["emulated_log_delta2"]), "k:", label="emulated")
-        label_spectra(left)
-        label_sizes(right)
         left.legend(fontsize=7)
     return figure
 

@@ -46,8 +46,9 @@ std::string suggestion(const std::string& word, const std::vector<std::string>& 
 
 /// A value, short enough for a message.
 std::string shown(const Json& json) {
-  const std::string text = json.dump(-1, ' ', true, Json::error_handler_t::replace);
-  return text.size() > 60 ? text.substr(0, 57) + "..." : text;
+  std::string text = json.dump(-1, ' ', true, Json::error_handler_t::replace);
+  if (text.size() > 60) text.erase(57).append("...");
+  return text;
 }
 
 template <class Value>

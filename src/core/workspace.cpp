@@ -129,9 +129,13 @@ void Workspace::require_memory(std::string_view work, double bytes) const {
 
 void Workspace::parallel_for(Index count, const std::function<void(Index, int)>& task) const {
   if (threads_ == 1 || count <= 1) {
-    for (Index index = 0; index < count; ++index) task(index, 0);
+    for (Index index = 0; index < count; ++index) {
+      if (interruption_) interruption_();
+      task(index, 0);
+    }
     return;
   }
+  if (interruption_) interruption_();
   // Each thread starts on its own share, so that successive loops find their cells in its cache,
   // and then helps with what is left of the others'.
   struct alignas(128) Share {
@@ -143,6 +147,14 @@ void Workspace::parallel_for(Index count, const std::function<void(Index, int)>&
     shares[thread].next = count * thread / threads_;
     shares[thread].end = count * (thread + 1) / threads_;
   }
+  const auto check_interruption = [&] {
+    try {
+      interruption_();
+    } catch (...) {
+      for (Share& share : shares) share.next = share.end;
+      throw;
+    }
+  };
   std::exception_ptr error;
   Index first_failure = count;
 #pragma omp parallel num_threads(threads_)
@@ -151,6 +163,7 @@ void Workspace::parallel_for(Index count, const std::function<void(Index, int)>&
     while (share.next.load(std::memory_order_relaxed) < share.end) {
       const Index index = share.next.fetch_add(1, std::memory_order_relaxed);
       try {
+        if (thread == 0 && interruption_) check_interruption();
         if (index < share.end) task(index, thread);
       } catch (...) {
 #pragma omp critical(reion_task_error)

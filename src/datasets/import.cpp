@@ -2,7 +2,7 @@
 
 #include "datasets/store.hpp"
 #include "reion/core/grid.hpp"
-#include "reion/datasets/brightness_file.hpp"
+#include "reion/datasets/given_brightness.hpp"
 #include "reion/io/named_table.hpp"
 
 namespace reion {
@@ -66,7 +66,7 @@ GenerationSummary import_data_set(const DataSetPlan& plan, const std::filesystem
     Sample sample{{.index = index,
                    .density_seed = row.value("density_seed", plan.density_seed(index)),
                    .labels = row["labels"].get<NamedValues>()}};
-    const BrightnessFile file(field, plan.typical());
+    const GivenBrightness file(field, plan.typical());
     summarise<float>(field, file.brightness_mk, workspace);
     measure_products(products,
                      fit_sky(field, file.sky(plan.sample_seed(index)), products, plan.typical()),
@@ -77,7 +77,8 @@ GenerationSummary import_data_set(const DataSetPlan& plan, const std::filesystem
   make(0);
   Store store(folder, configuration);
   return fill(store, store.missing(options.shard), {&make, 1},
-              {.memory_bytes = coeval_bytes<float>(plan.typical().box)}, std::ssize(rows), options);
+              {.memory_bytes = coeval_bytes<float>({}, plan.typical().box)}, std::ssize(rows),
+              options);
 }
 
 }  // namespace reion

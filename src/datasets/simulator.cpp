@@ -86,9 +86,10 @@ void Simulator::check(const DataSetPlan& plan, const Workspace& workspace) {
 double Simulator::bytes(const DataSetPlan& plan) {
   const Configuration& c = plan.typical();
   const bool observed = std::ranges::any_of(plan.products(), &DataProduct::telescope);
-  const double fields = c.lightcone
-                            ? lightcone_bytes<float>(c.cosmology, c.box, lightcone_options(plan, c))
-                            : coeval_bytes<float>(c.box);
+  const AnyModel<float>& model = c.model.in_precision<float>();
+  const double fields =
+      c.lightcone ? lightcone_bytes<float>(model, c.cosmology, c.box, lightcone_options(plan, c))
+                  : coeval_bytes<float>(model, c.box);
   double cubes = 0;
   for (const DataProduct& product : plan.products()) {
     if (product.kind == DataProduct::Kind::cube)

@@ -200,7 +200,7 @@ void advance(Chain& chain, const BatchLogPosterior& log_posterior, const Sampler
 
 Diagnostics sample_until_converged(Chain& chain, const BatchLogPosterior& log_posterior,
                                    Index effective_samples, Index max_steps, std::uint64_t seed,
-                                   const Moves& moves) {
+                                   const Moves& moves, const Progress& progress) {
   require(effective_samples >= 0 && max_steps >= 0, "effective_samples and max_steps are ",
           effective_samples, " and ", max_steps, ", but must be 0 or more");
   for (;;) {
@@ -209,7 +209,8 @@ Diagnostics sample_until_converged(Chain& chain, const BatchLogPosterior& log_po
     // Growing by a quarter wastes few steps, and costs about five diagnoses of the last chain.
     const Index steps =
         std::min(std::max<Index>(chain.steps() / 4, 100), max_steps - chain.steps());
-    advance(chain, log_posterior, {.steps = steps, .seed = seed, .moves = moves});
+    advance(chain, log_posterior,
+            {.steps = steps, .seed = seed, .moves = moves, .progress = progress});
   }
 }
 

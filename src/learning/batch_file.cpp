@@ -26,8 +26,7 @@ nn::Tensor read_batch(const std::filesystem::path& path) {
   return batch;
 }
 
-nn::Tensor apply_to_batch(const InputRule& rule, nn::Tensor batch, const Workspace& workspace) {
-  if (rule.steps.empty()) return batch;
+nn::Tensor apply_to_batch(const InputRule& rule, nn::ConstView batch, const Workspace& workspace) {
   nn::require_finite("the inputs", batch);
   const nn::Extents shape = batch.shape().sample();
   nn::Tensor inputs(rule.input_shape(shape).batched(batch.shape()[0]));

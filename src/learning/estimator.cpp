@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "reion/inference/scores.hpp"
+#include "reion/learning/batch_file.hpp"
 #include "reion/learning/examples.hpp"
 #include "reion/nn/model_files.hpp"
 #include "reion/nn/predictor.hpp"
@@ -149,6 +151,27 @@ void Estimator::set_error_bars(const Outcomes& outcomes, std::string from) {
   error_bars_from = std::move(from);
 }
 
+nn::Tensor Estimator::predict_product(nn::ConstView batch, const Workspace& workspace,
+                                      nn::Precision precision) const {
+  // One vector is one sample, unless samples are single numbers.
+  const nn::Extents& wanted = members.front().network.input_shape();
+  if (batch.shape() == wanted ||
+      (wanted.size() > 1 && batch.shape() == nn::Extents{wanted.size(), 1}))
+    batch = {batch.data(), wanted.batched(1)};
+  require(batch.shape().rank() > 1 && batch.size() > 0, "the inputs have shape ", batch.shape(),
+          ", but must be a batch, with a sample for each index along axis 0");
+  if (input.steps.empty()) return predict(batch, workspace, precision);
+  return predict(apply_to_batch(input, batch, workspace), workspace, precision);
+}
+
+nn::Tensor Estimator::predict(const DataSet& set, const Workspace& workspace,
+                              nn::Precision precision) const {
+  require_setting(data, set.configuration(), input.product, set.path().string());
+  Selection all{&set, std::vector<Index>(set.count())};
+  std::iota(all.rows.begin(), all.rows.end(), 0);
+  return predict(load_examples({&all, 1}, input, {}, workspace), workspace, precision);
+}
+
 Configuration Estimator::setting() const {
   require(data.is_object(),
           "this model was not trained on a data set's products, so it takes only a .npy batch of "
@@ -176,6 +199,7 @@ nn::Tensor Estimator::input_from(const std::string& name, const Sky& sky, bool o
   std::ranges::copy(array.values, values.begin());
   Workspace alone(1);
   input.apply(values, alone);
+  values.resize(values.shape().batched(1));
   return values;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <numeric>
 
 #include "reion/inference/scores.hpp"
@@ -15,6 +16,8 @@ Measurements measurements_of(const Observation& observation,
   const std::size_t grid = band_weights.size() / bands;
   Measurements data{.covariance = observation.covariance, .window = band_weights};
   for (const io::Band& band : observation.bands) {
+    require(band.k_low_per_mpc <= band.k_high_per_mpc, "band ", data.values.size() + 1,
+            " has its edges in the wrong order");
     require(band.upper_limit || band.error_mk2 > 0 || !data.covariance.empty(), "band ",
             data.values.size() + 1,
             " has no error: give it one, mark it as an upper limit, or give a covariance");
@@ -68,6 +71,27 @@ std::vector<double> thinned(const Posterior& posterior, double redshift) {
 }
 
 }  // namespace
+
+bool GasEstimate::all_unconstrained() const {
+  return std::ranges::all_of(unconstrained, std::identity());
+}
+
+std::vector<std::string> GasEstimate::warnings() const {
+  std::vector<std::string> found;
+  if (all_unconstrained())
+    found.emplace_back(
+        "unconstrained: the posterior is the prior, so these data say nothing of the gas");
+  if (unlike_training)
+    found.push_back(join(
+        "this spectrum is unlike any in training (the nearest has chi^2 = ", std::setprecision(3),
+        nearest_chi_squared, " for ", fitted_mk2.size(), " bands), so do not trust the intervals"));
+  if (far_share > 0.2)
+    found.push_back(join(std::lround(100 * far_share),
+                         "% of the posterior lies far from every training model, where the "
+                         "emulator is untested"));
+  if (!posterior.diagnostics.converged) found.push_back(posterior.diagnostics.statement);
+  return found;
+}
 
 SpectrumEmulator::SpectrumEmulator(Emulator emulator) : emulator_(std::move(emulator)) {
   try {

@@ -69,7 +69,8 @@ Posterior sample_posterior(const Emulator& emulator, const GaussianLikelihood* l
   Posterior posterior{.chain = start_chain(names, guide.start, log_posterior)};
   posterior.diagnostics = sample_until_converged(
       posterior.chain, log_posterior, options.effective_samples, options.max_steps, options.seed,
-      {.stretch = 0.05, .differential = 0.15, .independent = 0.8, .guide = &guide.density});
+      {.stretch = 0.05, .differential = 0.15, .independent = 0.8, .guide = &guide.density},
+      options.progress);
   for (Index parameter = 0; parameter < std::ssize(names); ++parameter) {
     const std::vector<double> samples =
         posterior.chain.samples(parameter, posterior.diagnostics.burn_in);

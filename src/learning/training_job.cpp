@@ -34,10 +34,11 @@ Json scores_of(const Outcomes& outcomes, const std::vector<ErrorBars>& error_bar
 class Job {
  public:
   Job(const Json& configuration, const fs::path& configuration_folder, fs::path folder,
-      const Workspace& workspace, Progress progress)
+      const Workspace& workspace, Progress progress, NamedBatches arrays)
       : root_(configuration, resolved_),
         recipe_(Recipe::read(root_, configuration_folder)),
         data_(root_.take("data")),
+        arrays_(std::move(arrays)),
         options_{.folder = std::move(folder), .progress = std::move(progress)},
         workspace_(workspace) {
     root_.within("split", [&](Section& section) { sizes_ = SplitSizes::read(section); });
@@ -69,24 +70,33 @@ class Job {
     section.refuse_unknown_keys();
     require(!files[0].empty() && !files[1].empty(), R"(data needs both "inputs" and "targets")");
     require(!leave_one_out_, "leave_one_out needs data sets");
-    const nn::Tensor inputs = apply_to_batch(recipe_.input, read_batch(files[0]), workspace_);
-    const nn::Tensor targets = read_batch(files[1]);
+    std::array<nn::Tensor, 2> held;
+    const auto batch = [&](std::size_t n) {
+      return arrays_.contains(files[n]) ? arrays_.at(files[n])
+                                        : nn::ConstView(held[n] = read_batch(files[n]));
+    };
+    nn::ConstView inputs = batch(0);
+    const nn::ConstView targets = batch(1);
+    // A checkpoint is resumed only on the same numbers.
+    for (const nn::ConstView& all : {inputs, targets}) {
+      options_.data.push_back(std::hash<std::string_view>()(
+          {reinterpret_cast<const char*>(all.data()), sizeof(float) * all.size()}));
+    }
+    if (!recipe_.input.steps.empty())
+      inputs = held[0] = apply_to_batch(recipe_.input, inputs, workspace_);
     const Index count = inputs.shape()[0];
     require(targets.shape()[0] == count, files[0], " has ", count, " samples, but ", files[1],
             " has ", targets.shape()[0]);
     const auto [validation, test] = sizes_.of(count);
     require(validation + test < count, "the split leaves none of the ", count,
             " samples for training");
-    for (const std::string& file : files)
-      options_.data.push_back(
-          {fs::file_size(file), fs::last_write_time(file).time_since_epoch().count()});
 
     // Files are often sorted, so the parts are drawn at random.
     std::vector<Index> order(count);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [](Index row) { return RandomStream(row)(); });
     const auto part = [&](Index first, Index size) {
-      const auto rows_of = [&](const nn::Tensor& all) {
+      const auto rows_of = [&](nn::ConstView all) {
         nn::Tensor some(all.shape().sample().batched(size));
         for (Index n = 0; n < size; ++n)
           std::ranges::copy(all.rows(order[first + n], 1),
@@ -168,6 +178,7 @@ class Job {
   Section root_;
   Recipe recipe_;
   Json data_;
+  NamedBatches arrays_;
   SplitSizes sizes_;
   bool leave_one_out_ = false;
   FitOptions options_;
@@ -179,9 +190,10 @@ class Job {
 }  // namespace
 
 Json run_training(const Json& configuration, const fs::path& configuration_folder,
-                  const fs::path& folder, const Workspace& workspace, const Progress& progress) {
+                  const fs::path& folder, const Workspace& workspace, const Progress& progress,
+                  const NamedBatches& arrays) {
   workspace.require_cpu("training");
-  return Job(configuration, configuration_folder, folder, workspace, progress).run();
+  return Job(configuration, configuration_folder, folder, workspace, progress, arrays).run();
 }
 
 }  // namespace reion

@@ -105,6 +105,16 @@ void Configuration::set_cells(const Shape& cells) {
   resolved["box"]["cells"] = cells;
 }
 
+void Configuration::set_linear_cells(Shape points) {
+  for (Index& side : points) side /= density.refinement;
+  set_cells(points);
+}
+
+void Configuration::keep_every_field(bool keep) {
+  if (lightcone) lightcone->keep_neutral_fraction = lightcone->keep_density = keep;
+  keep_gas_temperature = keep;
+}
+
 void override_configuration(Json& json, std::string_view assignment) {
   set_value(json, assignment);
   if (assignment.ends_with("=null")) return;

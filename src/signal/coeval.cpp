@@ -41,8 +41,7 @@ Coeval<T> coeval_of(const AnyModel<T>& model, Snapshot<T>& snapshot, std::option
   } else {
     coeval.mean_x_hi = ionize(model, snapshot, x_hi.view());
   }
-  require(!snapshot.has_halos() || snapshot.halos_were_used(),
-          "halos were given, but this model does not use them");
+  snapshot.require_halos_used();
   if (options.brightness) {
     coeval.brightness_mk = make_field<T>(coeval.box.cells);
     View<const T> emitting = x_hi.view();
@@ -71,7 +70,7 @@ Coeval<T> simulate_coeval(const ModelOf<T>& model, const InitialConditions<T>& i
   require_redshift("redshift", options.redshift);
   workspace.require_memory(
       "a box of " + to_string(box.cells) + " cells",
-      InitialConditions<T>::stored_bytes(box, initial.options()) + coeval_bytes<T>(box));
+      InitialConditions<T>::stored_bytes(box, initial.options()) + coeval_bytes<T>(model, box));
   Product<T> density(box.cells, workspace);
   const auto snapshot_at = [&](double z) {
     perturb(initial, z, density.view(), workspace);
@@ -101,25 +100,25 @@ Coeval<T> ionize_snapshot(const ModelOf<T>& model, Snapshot<T>& snapshot,
 
 template <Real T>
 Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology, const Box& box,
-                         Field<T> density, const CoevalOptions& options, Workspace& workspace,
-                         const Companions<T>& companions) {
+                         ViewOf<const T> density, const CoevalOptions& options,
+                         Workspace& workspace, const Companions<T>& companions) {
   box.validate();
-  workspace.require_memory("a box of " + to_string(box.cells) + " cells", coeval_bytes<T>(box));
+  workspace.require_memory("a box of " + to_string(box.cells) + " cells",
+                           coeval_bytes<T>(model, box));
   Snapshot<T> snapshot(cosmology, box, options.redshift, density, workspace);
   snapshot.set_halo_seed(companions.seed);
   if (companions.halos) snapshot.set_halos(*companions.halos);
-  Coeval<T> coeval = ionize_snapshot<T>(model, snapshot, options, companions.velocity);
-  coeval.density = std::move(density);
-  return coeval;
+  return ionize_snapshot<T>(model, snapshot, options, companions.velocity);
 }
 
-#define REION_INSTANTIATE(T)                                                                   \
-  template Coeval<T> simulate_coeval(const ModelOf<T>&, const InitialConditions<T>&,           \
-                                     const CoevalOptions&, Workspace&);                        \
-  template Coeval<T> ionize_snapshot(const ModelOf<T>&, Snapshot<T>&, const CoevalOptions&,    \
-                                     std::optional<Velocity<T>>);                              \
-  template Coeval<T> ionize_density(const ModelOf<T>&, const Cosmology&, const Box&, Field<T>, \
-                                    const CoevalOptions&, Workspace&, const Companions<T>&);
+#define REION_INSTANTIATE(T)                                                                \
+  template Coeval<T> simulate_coeval(const ModelOf<T>&, const InitialConditions<T>&,        \
+                                     const CoevalOptions&, Workspace&);                     \
+  template Coeval<T> ionize_snapshot(const ModelOf<T>&, Snapshot<T>&, const CoevalOptions&, \
+                                     std::optional<Velocity<T>>);                           \
+  template Coeval<T> ionize_density(const ModelOf<T>&, const Cosmology&, const Box&,        \
+                                    View<const T>, const CoevalOptions&, Workspace&,        \
+                                    const Companions<T>&);
 REION_INSTANTIATE(float)
 REION_INSTANTIATE(double)
 

@@ -48,7 +48,8 @@ std::optional<double> History::redshift_at(double ionized) const {
 template <Real T>
 History history_of(View<const T> z_re, std::vector<double> redshifts, Workspace& workspace) {
   summarise("the redshift of reionization", z_re, workspace);
-  require(std::ranges::is_sorted(redshifts), "a history's redshifts must rise");
+  require(std::ranges::adjacent_find(redshifts, std::not_fn(std::less())) == redshifts.end(),
+          "a history's redshifts must rise");
   const Contiguous<T> times(z_re, workspace);
   History history{.redshift = std::move(redshifts)};
   const Index nodes = std::ssize(history.redshift);

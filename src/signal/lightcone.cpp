@@ -239,14 +239,14 @@ class Builder {
 }  // namespace
 
 template <Real T>
-double lightcone_bytes(const Cosmology& cosmology, const Box& box,
+double lightcone_bytes(const ModelOf<T>& model, const Cosmology& cosmology, const Box& box,
                        const LightconeOptions& options) {
   const LightconeGeometry geometry(cosmology, box, options.z_min, options.z_max, options.step);
   const int fields = 1 + int{options.keep_neutral_fraction} + int{options.keep_density} +
                      4 * int{options.times_from_lightcone} +
                      int{options.redshift_space == RedshiftSpace::cell_moving};
   const double depth = static_cast<double>(geometry.slices()) / static_cast<double>(box.cells[2]);
-  return box.field_bytes<T>() * (6.5 + fields * depth);
+  return box.field_bytes<T>() * (7 + model.extra_fields + fields * depth);
 }
 
 template <Real T>
@@ -255,13 +255,14 @@ Lightcone<T> simulate_lightcone(const ModelOf<T>& model, const InitialConditions
   const Box& box = initial.box();
   workspace.require_memory("a lightcone from a box of " + to_string(box.cells) + " cells",
                            InitialConditions<T>::stored_bytes(box, initial.options()) +
-                               lightcone_bytes<T>(initial.cosmology(), box, options));
+                               lightcone_bytes<T>(model, initial.cosmology(), box, options));
   return Builder<T>(model, initial, options, workspace).build();
 }
 
-#define REION_INSTANTIATE(T)                                                                 \
-  template double lightcone_bytes<T>(const Cosmology&, const Box&, const LightconeOptions&); \
-  template Lightcone<T> simulate_lightcone(const ModelOf<T>&, const InitialConditions<T>&,   \
+#define REION_INSTANTIATE(T)                                                               \
+  template double lightcone_bytes<T>(const ModelOf<T>&, const Cosmology&, const Box&,      \
+                                     const LightconeOptions&);                             \
+  template Lightcone<T> simulate_lightcone(const ModelOf<T>&, const InitialConditions<T>&, \
                                            const LightconeOptions&, Workspace&);
 REION_INSTANTIATE(float)
 REION_INSTANTIATE(double)

@@ -1,11 +1,10 @@
-import os
 import subprocess
 
 import numpy as np
 
 
-def test_the_network_beats_guessing_on_unseen_lightcones(root, tmp_path):
-    demo = os.environ.get("REION_DEMO", root / "build/bin/reion_demo")
+def test_the_network_beats_guessing_on_unseen_lightcones(build, tmp_path):
+    demo = build / "bin/reion_demo"
     printed = subprocess.run([demo, tmp_path], check=True, capture_output=True, text=True).stdout
     assert all(str(path) in printed for path in tmp_path.iterdir())
     assert (tmp_path / "five_models.png").read_bytes().startswith(b"\x89PNG")

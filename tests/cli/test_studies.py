@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 
@@ -8,10 +7,10 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory, request):
+def study(tmp_path_factory, request, build):
     root = request.config.rootpath
     folder = tmp_path_factory.mktemp("studies")
-    program = os.environ.get("REION_STUDY", root / "build/bin/reion_study")
+    program = build / "bin/reion_study"
 
     def run(name):
         command = [program, name, "--scale", "smoke", "-o", folder]

@@ -1,14 +1,16 @@
 """The manual's examples are run here, or are parts of programs that the build runs."""
 
+import json
 import re
 import shlex
 import textwrap
 from pathlib import Path
 
+import matplotlib as mpl
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -17,9 +19,10 @@ def blocks(page, language):
 
 
 @each_page
-def test_cpp_comes_from_an_example(page):
-    programs = [path.read_text() for path in ROOT.glob("examples/*.c*")]
-    for code in blocks(page, "cpp"):
+def test_compiled_code_comes_from_an_example(page):
+    patterns = ("*.c*", "downstream/*", "c_and_fortran/*")
+    programs = [path.read_text() for name in patterns for path in ROOT.glob(f"examples/{name}")]
+    for code in blocks(page, "(?:cpp|c|fortran|cmake)"):
         forms = [code, textwrap.indent(code, "  ")]
         assert any(form in program for program in programs for form in forms), code
 
@@ -34,8 +37,19 @@ def test_commands_configurations_and_python_run(reion, page):
     for configuration in blocks(page, "jsonc"):
         Path("config.json").write_text(configuration)
         assert reion("simulate", "config.json", "--set", "box.cells=12")["shape"][0] == 12
-    for program in blocks(page, "python"):
-        exec(program, {})
+    exec("".join(blocks(page, "python")), {})
+
+
+def test_the_tutorial_runs(reion):
+    mpl.use("agg")
+    cells = json.loads((ROOT / "examples/tutorial.ipynb").read_text())["cells"]
+    names = {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    low, high = names["estimate"].interval("x_hii", 0.95)
+    assert low < 1 - names["box"].mean_x_hi < high
+    assert names["model"].scores["test"]["r2"][0] > 0.9
 
 
 @each_page

@@ -72,6 +72,10 @@ class Workspace {
   /// `threads()`, and no two running tasks share it. An exception from a task is rethrown here.
   void parallel_for(Index count, const std::function<void(Index, int)>& task) const;
 
+  /// Has `check` called often during work, on the caller's thread. Throwing from it abandons the
+  /// work, which is how a host honours Ctrl-C.
+  void set_interruption(std::function<void()> check) { interruption_ = std::move(check); }
+
   template <class T>
   [[nodiscard]] Scratch<T> borrow(Index count) const {
     return std::static_pointer_cast<T[]>(  // NOLINT(modernize-avoid-c-arrays)
@@ -91,6 +95,7 @@ class Workspace {
   [[nodiscard]] std::shared_ptr<void> borrow_bytes(std::size_t bytes) const;
 
   int threads_;
+  std::function<void()> interruption_;
   std::shared_ptr<Pool> pool_;
   std::shared_ptr<Plans> plans_;
   std::shared_ptr<gpu::Context> gpu_;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "reion/core/box.hpp"
 #include "reion/core/view.hpp"
@@ -22,6 +23,14 @@ struct Halo {
   friend bool operator==(const Halo&, const Halo&) = default;
 };
 
+/// From rows of a mass and three positions.
+[[nodiscard]] inline std::vector<Halo> halos_of(std::span<const double> rows) {
+  std::vector<Halo> halos(rows.size() / 4);
+  for (std::size_t n = 0; n < halos.size(); ++n)
+    halos[n] = {rows[4 * n], {rows[4 * n + 1], rows[4 * n + 2], rows[4 * n + 3]}};
+  return halos;
+}
+
 struct HaloSampling {
   /// Keep it from one redshift to the next, and the halos persist and grow.
   std::uint64_t seed = 1;
@@ -34,6 +43,9 @@ struct HaloSampling {
 /// Halos on a grid. It never changes, so threads can share it, and copies share their data.
 class Halos {
  public:
+  /// About how many fields' memory sampled halos take, with the sums over them.
+  static constexpr double typical_fields = 3.5;
+
   /// Each halo goes to the cell that holds it, and one on a far face of the box wraps. The
   /// catalogue may be empty, and its order changes nothing. Masses and positions that suggest
   /// other units are refused.

@@ -58,9 +58,12 @@ class Snapshot {
     if (sampled_above_msun_) halos_.reset();
   }
 
-  /// Whether halos were set, and whether a model has asked for any.
+  /// Whether halos were set.
   [[nodiscard]] bool has_halos() const { return halos_ && !sampled_above_msun_; }
-  [[nodiscard]] bool halos_were_used() const { return halos_were_used_; }
+  /// Refuses halos that were set, but that no model has asked for.
+  void require_halos_used() const {
+    require(!has_halos() || halos_were_used_, "halos were given, but this model does not use them");
+  }
 
   /// The halos that were set, or else ones sampled down to this mass. The last are kept.
   [[nodiscard]] Halos halos(double min_mass_msun) {

@@ -91,9 +91,10 @@ struct SamplerOptions {
 void advance(Chain& chain, const BatchLogPosterior& log_posterior, const SamplerOptions& options);
 
 /// Advances until the chain has converged with `effective_samples` of every parameter, or has
-/// `max_steps` in all. Too few effective samples then count as not converged.
+/// `max_steps` in all. Too few effective samples then count as not converged. `progress` counts
+/// the steps of each round.
 Diagnostics sample_until_converged(Chain& chain, const BatchLogPosterior& log_posterior,
                                    Index effective_samples, Index max_steps, std::uint64_t seed,
-                                   const Moves& moves = {});
+                                   const Moves& moves = {}, const Progress& progress = {});
 
 }  // namespace reion

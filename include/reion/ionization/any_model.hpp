@@ -19,6 +19,9 @@ struct AnyModel {
   std::function<void(Snapshot<T>&, View<T>)> reionization_redshift;
   double density_redshift = 0;
   bool runs_on_gpu = false;
+  /// For estimates of memory: how many whole fields it holds beyond the excursion set's. A model
+  /// may say so, with a member function of this name.
+  double extra_fields = 0;
 
   AnyModel() = default;
 
@@ -26,6 +29,7 @@ struct AnyModel {
   template <IonizationModel<T> Model>
   AnyModel(Model original) : runs_on_gpu(GpuModel<Model>) {
     validate_if_possible(original);
+    if constexpr (requires { original.extra_fields(); }) extra_fields = original.extra_fields();
     const auto model = std::make_shared<const Model>(std::move(original));
     const auto for_snapshot = [model](Snapshot<T>& snapshot) -> const Model& {
       require(GpuModel<Model> || !snapshot.workspace().on_gpu(),

@@ -119,6 +119,7 @@ struct HaloExcursionSet {
     require_age(age_myr);
     require_positive("model.max_radius_mpc", max_radius_mpc);
   }
+  [[nodiscard]] static double extra_fields() { return Halos::typical_fields; }
 
   template <Real T>
   void ionize(Snapshot<T>& snapshot, ViewOf<T> neutral_fraction) const {

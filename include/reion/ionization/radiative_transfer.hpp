@@ -63,6 +63,9 @@ struct RadiativeTransfer {
   double tolerance = 1e-4;
 
   void validate() const;
+  [[nodiscard]] double extra_fields() const {
+    return 0.75 + (std::holds_alternative<AnyHaloLaw>(sources) ? Halos::typical_fields : 0);
+  }
 
   /// `temperature_k`, unless it is empty, takes the temperature of each cell's neutral gas, or of
   /// its ionized gas if it has no other.

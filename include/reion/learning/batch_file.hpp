@@ -10,7 +10,7 @@ namespace reion {
 [[nodiscard]] nn::Tensor read_batch(const std::filesystem::path& path);
 
 /// Takes each sample of a batch through the rule's steps.
-[[nodiscard]] nn::Tensor apply_to_batch(const InputRule& rule, nn::Tensor batch,
+[[nodiscard]] nn::Tensor apply_to_batch(const InputRule& rule, nn::ConstView batch,
                                         const Workspace& workspace);
 
 }  // namespace reion

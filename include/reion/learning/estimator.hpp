@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "reion/datasets/data_set.hpp"
 #include "reion/datasets/products.hpp"
 #include "reion/learning/recipe.hpp"
 
@@ -49,11 +50,17 @@ struct Estimator {
                                    nn::Precision precision = nn::Precision::fp32) const;
   [[nodiscard]] nn::Tensor predict(const nn::SampleSource& examples, const Workspace& workspace,
                                    nn::Precision precision = nn::Precision::fp32) const;
+  /// The same for a batch of the product, or one sample of it, before the rule's steps.
+  [[nodiscard]] nn::Tensor predict_product(nn::ConstView batch, const Workspace& workspace,
+                                           nn::Precision precision = nn::Precision::fp32) const;
+  /// The same for every sample of a data set, which is refused unless it has the model's setting.
+  [[nodiscard]] nn::Tensor predict(const DataSet& set, const Workspace& workspace,
+                                   nn::Precision precision = nn::Precision::fp32) const;
   void set_error_bars(const Outcomes& outcomes, std::string from);
   [[nodiscard]] Outcomes test(const nn::SampleSource& examples, const Workspace& workspace) const;
 
-  /// The input for a raw box or lightcone, which is refused unless it fits. One that is `observed`
-  /// has been through the telescope already. `name` stands for it in messages.
+  /// A batch of one: the input for a raw box or lightcone, which is refused unless it fits. One
+  /// that is `observed` has been through the telescope already. `name` stands for it in messages.
   [[nodiscard]] nn::Tensor input_from(const std::string& name, const Sky& sky, bool observed,
                                       Workspace& workspace) const;
   /// The box, redshifts and telescope of `data`.

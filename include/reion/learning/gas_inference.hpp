@@ -32,6 +32,10 @@ struct GasEstimate {
   double far_share = 0;
   /// The posterior's median Δ² in each band.
   std::vector<double> fitted_mk2;
+
+  [[nodiscard]] bool all_unconstrained() const;
+  /// Every reason to distrust it, in words.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 };
 
 /// An emulator of Δ² [mK²] on a grid of k. Its last parameter is the redshift, and its `about` has

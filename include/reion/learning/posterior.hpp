@@ -31,6 +31,7 @@ struct PosteriorOptions {
   Index walkers = 64;
   Index max_steps = 20'000;
   std::uint64_t seed = 1;
+  Progress progress;
 };
 
 /// Samples an emulator's parameters, with the density of its training models as their prior. With

@@ -48,6 +48,10 @@ struct Configuration {
 
   /// Takes the shape of a user's field in place of `box.cells`.
   void set_cells(const Shape& cells);
+  /// The same for a linear field, which has `density.refinement` points per cell and axis.
+  void set_linear_cells(Shape points);
+  /// Whether a lightcone keeps its density and neutral fraction, and a box its gas temperature.
+  void keep_every_field(bool keep);
 };
 
 /// Applies "dotted.key=value" to a configuration. Setting its redshift removes its lightcone, and

@@ -29,6 +29,18 @@ template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
                             ViewOf<T> brightness_mk, const BrightnessOptions& options = {});
 
+/// The same, once it has checked that the fraction lies in [0, 1] and covers the whole box.
+template <Real T>
+void brightness_of_own_fraction(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,
+                                ViewOf<T> brightness_mk, const BrightnessOptions& options = {}) {
+  require_shape("the neutral fraction", neutral_fraction.shape(), snapshot.box().cells);
+  const FieldSummary range =
+      summarise<T>("the neutral fraction", neutral_fraction, snapshot.workspace());
+  require_between("the lowest neutral fraction", range.min, 0, 1);
+  require_between("the highest neutral fraction", range.max, 0, 1);
+  brightness_temperature(snapshot, neutral_fraction, brightness_mk, options);
+}
+
 /// The same with the user's own velocity.
 template <Real T>
 void brightness_temperature(Snapshot<T>& snapshot, ViewOf<const T> neutral_fraction,

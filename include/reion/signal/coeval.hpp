@@ -60,17 +60,17 @@ template <Real T>
                                         const CoevalOptions& options,
                                         std::optional<Velocity<T>> velocity = {});
 
-/// Ionizes the user's own density, which the result takes over.
+/// Ionizes the user's own density, of any strides. The result's `density` is left empty.
 template <Real T>
 [[nodiscard]] Coeval<T> ionize_density(const ModelOf<T>& model, const Cosmology& cosmology,
-                                       const Box& box, Field<T> density,
+                                       const Box& box, ViewOf<const T> density,
                                        const CoevalOptions& options, Workspace& workspace,
                                        const Companions<T>& companions = {});
 
 /// The memory that `simulate_coeval` needs besides the initial conditions.
 template <Real T>
-[[nodiscard]] double coeval_bytes(const Box& box) {
-  return 9.5 * box.field_bytes<T>();
+[[nodiscard]] double coeval_bytes(const ModelOf<T>& model, const Box& box) {
+  return (9 + model.extra_fields) * box.field_bytes<T>();
 }
 
 }  // namespace reion

@@ -63,7 +63,7 @@ template <Real T>
 
 /// The memory that `simulate_lightcone` needs besides the initial conditions. Checks the options.
 template <Real T>
-[[nodiscard]] double lightcone_bytes(const Cosmology& cosmology, const Box& box,
-                                     const LightconeOptions& options);
+[[nodiscard]] double lightcone_bytes(const ModelOf<T>& model, const Cosmology& cosmology,
+                                     const Box& box, const LightconeOptions& options);
 
 }  // namespace reion

@@ -12,6 +12,12 @@ struct CylindricalBins {
   /// Each from its smallest wavenumber above zero to its largest, with both inside.
   [[nodiscard]] static CylindricalBins logarithmic(const Box& box, Index count = 10,
                                                    int line_of_sight = 2);
+  /// These, with logarithmic bins in place of any that have no edges.
+  [[nodiscard]] CylindricalBins or_logarithmic(const Box& box, Index count,
+                                               int line_of_sight) const {
+    return {across.edges_per_mpc.empty() ? logarithmic(box, count, line_of_sight).across : across,
+            along.edges_per_mpc.empty() ? logarithmic(box, count, line_of_sight).along : along};
+  }
 };
 
 /// The power against k⊥ and |k∥|, in the units of `PowerSpectrum`. Tables are [k⊥ bin][k∥ bin].

@@ -4,25 +4,29 @@
 #include <string>
 
 #include "reion/datasets/products.hpp"
+#include "reion/io/description.hpp"
 
 namespace reion {
 
 /// Someone's brightness [mK], with its box and redshifts. What the caller says of them comes first,
 /// then what the file does, and last the configuration.
-struct BrightnessFile {
+class GivenBrightness {
+ public:
   struct Said {
     std::optional<std::array<double, 3>> length_mpc;
     /// Of a box, or of a lightcone's first slice.
     std::optional<double> redshift;
   };
 
-  Field<float> brightness_mk;
+  View<const float> brightness_mk;
   Box box;
   std::vector<double> redshifts;
   bool is_lightcone = false;
 
-  BrightnessFile(const std::string& field, const Configuration& configuration,
-                 const Said& said = {});
+  GivenBrightness(const std::string& field, const Configuration& configuration,
+                  const Said& said = {});
+  /// From memory that outlives it.
+  GivenBrightness(View<const float> field, const Configuration& configuration, const Said& said);
 
   [[nodiscard]] Sky sky(std::uint64_t seed) const {
     return {.box = box,
@@ -31,6 +35,11 @@ struct BrightnessFile {
             .brightness_mk = brightness_mk,
             .seed = seed};
   }
+
+ private:
+  void place(const io::Description& about, const Configuration& configuration, const Said& said);
+
+  std::shared_ptr<const Field<float>> read_;
 };
 
 }  // namespace reion

@@ -1,0 +1,17 @@
+reion_library(reion_c c *.cpp)
+if(TARGET reion_learning)
+  set(below reion::learning)
+else()
+  set(below reion::reion)
+endif()
+if(BUILD_SHARED_LIBS)
+  # Its users then need neither C++ nor the headers of the rest.
+  set(below $<BUILD_INTERFACE:${below}>)
+endif()
+target_link_libraries(reion_c PRIVATE ${below})
+target_compile_definitions(reion_c PUBLIC $<BUILD_INTERFACE:REION_WITH_LEARNING=$<TARGET_EXISTS:reion_learning>>)
+
+if(CMAKE_Fortran_COMPILER_LOADED)
+  include(ReionFortran)
+  reion_fortran_module(${PROJECT_SOURCE_DIR}/include/reion/c/reion.f90)
+endif()
