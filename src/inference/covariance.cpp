@@ -126,13 +126,15 @@ Index Cholesky::factorise_with_lapack() {
   // Our lower triangle is the upper one of LAPACK's column-major matrix.
   auto matrix = xt::adapt<xt::layout_type::column_major>(lower_, shape_of(size_, size_));
   const SingleThreaded one_thread;
-  if (const int failed = xt::lapack::potr(matrix, 'U'); failed > 0) return failed - 1;
-  for (Index i = 0; i < size_; ++i) {
+  const int failed = xt::lapack::potr(matrix, 'U');
+  // Rounding can carry LAPACK past the first singular row.
+  const Index factorised = failed > 0 ? failed - 1 : size_;
+  for (Index i = 0; i < factorised; ++i) {
     const double own = matrix(i, i) * matrix(i, i);
     if (!(own > least_own_share * variances[i])) return i;
     log_determinant_ += std::log(own);
   }
-  return size_;
+  return factorised;
 }
 
 double Cholesky::whiten(std::span<double> x) const {

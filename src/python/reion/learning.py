@@ -92,19 +92,16 @@ class Prediction:
 
 
 class Model:
-    """A trained network, from its folder. Threads can share it."""
+    """A trained network, from its folder, with the `scores` of its test. Threads can share it."""
 
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder).absolute()
         self._estimator = _core.Estimator.load(self.folder)
+        scores = self.folder / "scores.json"
+        self.scores: dict[str, Any] = json.loads(_core.read_json(scores)) if scores.exists() else {}
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Path]]:
         return Model, (self.folder,)
-
-    @property
-    def scores(self) -> dict[str, Any]:
-        """On the test samples, as `train` found them."""
-        return dict(json.loads(_core.read_json(self.folder / "scores.json")))
 
     def predict(self, inputs: ArrayLike | DataSet) -> Prediction:
         """For a batch of the inputs that it was trained on, one of them, or a whole data set."""
