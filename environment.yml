@@ -29,6 +29,7 @@ dependencies:
   - libpng=1.6
   # The Python package
   - python=3.12
+  - pip
   - nanobind=2.12
   - numpy=2
   - matplotlib-base=3

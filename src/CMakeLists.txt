@@ -17,6 +17,10 @@ target_link_libraries(reion
           LAPACK::LAPACK FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_features(reion PUBLIC cxx_std_20)
 reion_precompile(reion)
+# An environment keeps the C++ runtime that its libraries need beside them, and that may be newer
+# than the compiler's own.
+cmake_path(GET FFTW_Float_LIBRARY PARENT_PATH environment)
+target_link_directories(reion PUBLIC ${environment})
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.

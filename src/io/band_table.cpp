@@ -112,15 +112,16 @@ std::vector<Band> read_named(const NamedTable& table, const std::string& path) {
     const auto number = [&](BandRole role) { return table.number(row, columns.at(role)); };
     if (to_number(cell(modes)) == 0. && is_missing(cell(delta2))) continue;
     const bool marked = cell(delta2).starts_with('<');
-    const std::optional<bool> flag =
-        columns.contains(limit) ? read_flag(table, row, columns.at(limit)) : std::nullopt;
-    require(!marked || flag.value_or(true), table.place(row), ": '", cell(delta2),
+    const bool flag = columns.contains(limit)
+                          ? read_flag(table, row, columns.at(limit)).value_or(marked)
+                          : marked;
+    require(!marked || flag, table.place(row), ": '", cell(delta2),
             "' is an upper limit, but its flag is '", cell(limit), "'");
     Band band{
         .k_low_per_mpc = number(k_low),
         .k_high_per_mpc = number(k_high),
         .delta2_mk2 = table.number(row, columns.at(delta2), cell(delta2).substr(marked ? 1 : 0)),
-        .upper_limit = flag.value_or(marked)};
+        .upper_limit = flag};
     // A NaN is how arrays leave out the error of a limit. For a measurement it is a fault.
     if (band.upper_limit ? !is_missing(cell(error)) : !cell(error).empty())
       band.error_mk2 = number(error);
