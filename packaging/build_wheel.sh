@@ -10,7 +10,7 @@ rm -rf "$work/tools" "$work/lib" "$work/plain"
 "${1:-python}" -m venv "$work/tools"
 # The environment's linker belongs to its own compiler.
 PATH=$work/tools/bin:$(command -p getconf PATH)
-export CC=gcc CXX=g++
+export CC=gcc CXX=g++ LDFLAGS=-Wl,-rpath,$work/lib
 pip install --quiet auditwheel patchelf
 pip wheel --no-deps --wheel-dir "$work/plain" --config-settings "build-dir=$work/{wheel_tag}" "$root"
 
@@ -27,6 +27,7 @@ g++ -std=c++20 -O2 -shared -fPIC "$root/packaging/newer_runtime.cpp" -o libnewer
   -Wl,--version-script=versions,-soname,libnewer_runtime.so,--no-as-needed -lstdc++ -lgcc_s
 patchelf --replace-needed libstdc++.so.6 libnewer_runtime.so \
   --replace-needed libgcc_s.so.1 libnewer_runtime.so libdnnl.so.3 libhwy.so.1
+# Under their own names, auditwheel would take the two versions to be asked of the system.
+LC_ALL=C sed -i 's/CXXABI_1\.3\.15/OWNABI_1.3.15/g; s/GCC_13\.0\.0/OWN_13.0.0/g' lib*
 
-AUDITWHEEL_LD_LIBRARY_PATH=$work/lib:$libraries LD_LIBRARY_PATH=$work/lib \
-  auditwheel repair --wheel-dir "$root/build/dist" "$work"/plain/*.whl
+AUDITWHEEL_LD_LIBRARY_PATH=$libraries auditwheel repair --wheel-dir "$root/build/dist" "$work"/plain/*.whl

@@ -20,7 +20,7 @@ reion_precompile(reion)
 # An environment keeps the C++ runtime that its libraries need beside them, and that may be newer
 # than the compiler's own.
 cmake_path(GET FFTW_Float_LIBRARY PARENT_PATH environment)
-target_link_directories(reion PUBLIC ${environment})
+target_link_options(reion PUBLIC -L${environment} LINKER:-rpath,${environment})
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.

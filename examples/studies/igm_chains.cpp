@@ -43,11 +43,36 @@ Emulator chain_emulator(const Study& study, const GasModels& training,
 }
 
 /// The errors are 20% of the true power, and so join the emulator's own.
-GaussianLikelihood likelihood_of(const Row& delta2, const Emulator& emulator) {
+ModelError total_error(const Emulator& emulator) {
   ModelError error = emulator.error();
-  for (std::size_t i = 0; i < delta2.size(); ++i)
-    error.relative_covariance[i * (delta2.size() + 1)] += 0.04;
-  return GaussianLikelihood({.values = delta2, .errors = Row(delta2.size(), 1e-6)}, error);
+  for (Index i = 0; i < emulator.outputs(); ++i)
+    error.relative_covariance[i * (emulator.outputs() + 1)] += 0.04;
+  return error;
+}
+
+GaussianLikelihood likelihood_of(const Row& delta2, const Emulator& emulator) {
+  return GaussianLikelihood({.values = delta2, .errors = Row(delta2.size(), 1e-6)},
+                            total_error(emulator));
+}
+
+/// Parameters from the prior, each with data from the likelihood.
+GasModels drawn_models(const Emulator& emulator, std::size_t count) {
+  const Cholesky error(total_error(emulator).relative_covariance, emulator.outputs());
+  Emulator::Session session(emulator);
+  RandomStream random(8);
+  GasModels models;
+  while (models.size() < count) {
+    const Row gas = emulator.density().draw(random);
+    if (!std::isfinite(emulator.log_density(gas))) continue;
+    Row delta2(emulator.outputs());
+    for (double& value : delta2) value = random.normal();
+    error.colour(delta2);
+    std::ranges::transform(delta2, session(gas), delta2.begin(),
+                           [](double noise, double power) { return power * (1 + noise); });
+    models.push_back(
+        {.gas = {gas[0], gas[1] - std::log(hubble), gas[2], gas[3]}, .delta2 = delta2});
+  }
+  return models;
 }
 
 /// Coverage, and the median width of the 68% interval over the prior's, for the truths that are
@@ -146,7 +171,6 @@ void run_chains(const Study& study, const GasSplit& set, const Estimator& gas_es
   const GasModels training = where(set.training, &GasModel::fitted);
   const GasModels validation = where(set.validation, &GasModel::fitted);
   const Emulator emulator = chain_emulator(study, training, validation);
-  // The truths are simulations on unseen fields, and so are drawn from the prior.
   GasModels truths = where(set.unseen, &GasModel::fitted);
   truths.resize(std::min<std::size_t>(truths.size(), study.by_scale(6, 1000, 1466)));
   const GasModels data = with_noise(truths, twenty_per_cent, 1, 4);
@@ -155,20 +179,25 @@ void run_chains(const Study& study, const GasSplit& set, const Estimator& gas_es
   const Marginals prior =
       sample_posterior(emulator, nullptr, {.walkers = 32, .max_steps = 3000}).marginals;
 
-  std::vector<Marginals> chains(data.size());
-  Row converged(data.size());
-  study.workspace().parallel_for(std::ssize(data), [&](Index n, int /*thread*/) {
-    const GaussianLikelihood likelihood = likelihood_of(data[n].delta2, emulator);
-    PosteriorOptions own = options;
-    own.seed = n;
-    const Posterior posterior = sample_posterior(emulator, &likelihood, own);
-    chains[n] = posterior.marginals;
-    converged[n] = posterior.diagnostics.converged ? 1 : 0;
-  });
   Json& results = findings.results;
-  results["chains"] = calibration_by_thirds(truths, chains, prior);
-  results["chains"]["converged"] = mean_of(converged);
+  const auto run_on = [&](const char* name, const GasModels& observed) {
+    std::vector<Marginals> posteriors(observed.size());
+    Row converged(observed.size());
+    study.workspace().parallel_for(std::ssize(observed), [&](Index n, int /*thread*/) {
+      const GaussianLikelihood likelihood = likelihood_of(observed[n].delta2, emulator);
+      PosteriorOptions own = options;
+      own.seed = n;
+      const Posterior posterior = sample_posterior(emulator, &likelihood, own);
+      posteriors[n] = posterior.marginals;
+      converged[n] = posterior.diagnostics.converged ? 1 : 0;
+    });
+    results[name] = calibration_by_thirds(observed, posteriors, prior);
+    results[name]["converged"] = mean_of(converged);
+    return posteriors;
+  };
+  run_on("chains", drawn_models(emulator, study.by_scale(6, 2000, 2000)));
   for (const char* key : {"coverage_68", "coverage_95"}) results[key] = results["chains"][key];
+  const std::vector<Marginals> chains = run_on("chains_on_unseen_fields", data);
 
   const std::vector<Marginals> neural = neural_posteriors(study, training, validation, data);
   results["neural_posterior"] = calibration_by_thirds(truths, neural, prior);

@@ -1,5 +1,7 @@
 /// The three networks of Choudhury et al., and their scores.
 
+#include <numeric>
+
 #include "reion/inference/scores.hpp"
 #include "reion/learning/fit.hpp"
 #include "studies/igm.hpp"
@@ -15,6 +17,17 @@ Row log_power(const GasModel& model) {
 
 Row sources_of(const GasModel& model) {
   return {std::log10(model.m_min_msun), std::log(model.zeta)};
+}
+
+/// Bins that widen with the radius average out the noise of the rays.
+Row coarse_sizes_and_fraction(const GasModel& model) {
+  Row row;
+  for (std::size_t first = 0, last = 0; first < model.sizes.size(); first = last) {
+    last = std::min(first + 1 + first / 5, model.sizes.size());
+    row.push_back(std::log(std::reduce(&model.sizes[first], model.sizes.data() + last, 1e-3)));
+  }
+  row.push_back(model.gas[3]);
+  return row;
 }
 
 bool is_fitted(const GasModel& model) { return model.fitted; }
@@ -111,10 +124,8 @@ std::array<Estimator, 2> train_networks(const Study& study, const GasSplit& firs
   const Estimator noise_trained =
       fit_on(study, mlp_recipe(study, 2, 256, 30), with_noise(fitted, ska, 10, 1),
              with_noise(fitted_validation, ska, 4, 2), compressed_power, gas_of);
-  on_sizes = mlp_recipe(study, 3, 256, 400);
-  on_sizes.standardise.inputs = false;
-  const Estimator source =
-      fit_on(study, on_sizes, second.training, second.validation, sizes_and_fraction, sources_of);
+  const Estimator source = fit_on(study, mlp_recipe(study, 3, 128, 400), second.training,
+                                  second.validation, coarse_sizes_and_fraction, sources_of);
 
   for (const auto& [suffix, part] :
        {std::pair{"", &GasSplit::seen}, {"_unseen_fields", &GasSplit::unseen}}) {
@@ -126,9 +137,9 @@ std::array<Estimator, 2> train_networks(const Study& study, const GasSplit& firs
              {"igm", gas_outcomes(study, gas, first.*part)},
              {"igm_noisy", gas_outcomes(study, gas, noisy)},
              {"igm_noise_trained", gas_outcomes(study, noise_trained, noisy)},
-             {"source",
-              exponentiated(
-                  outcomes_of(study, source, second.*part, sizes_and_fraction, sources_of), 1)}}) {
+             {"source", exponentiated(outcomes_of(study, source, second.*part,
+                                                  coarse_sizes_and_fraction, sources_of),
+                                      1)}}) {
       for (std::size_t i = 0; i < outcomes.truth.size(); ++i) {
         const Scores scores = score(outcomes.truth[i], outcomes.predicted[i]);
         findings.results[join("r2", suffix)][name].push_back(scores.r2);
