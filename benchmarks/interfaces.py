@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -48,7 +48,9 @@ def output_of(*command: object) -> str:
     ).stdout
 
 
-def python_call(feature: str, keys: dict[str, Any], order: str) -> Callable[[], object]:
+def python_call(
+    feature: str, keys: dict[str, Any], order: Literal["C", "F"]
+) -> Callable[[], object]:
     density, x_hi = (
         np.require(np.load(f"{name}.npy"), None, order) for name in ("density", "x_hi")
     )

@@ -8,9 +8,10 @@ function(reion_sources target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${REION_WERROR})
   if(REION_SANITIZE)
     target_compile_options(${target} PRIVATE
-      -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>"
+      $<$<COMPILE_LANGUAGE:C,CXX>:-fno-omit-frame-pointer>
       # Under the sanitizers GCC raises this falsely inside <regex>.
-      $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
 endfunction()

@@ -16,16 +16,11 @@ endfunction()
 
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(TRANSFORM examples REPLACE "\\.cpp$" "")
-# These need more than reion::reion, and are added below.
+# These need more than reion::reion. They are added below, or with the tests of the GPU.
 list(REMOVE_ITEM examples make_data_set own_gpu_arrays own_layer train_cnn train_mlp)
 foreach(name ${examples})
   reion_example(${name} reion::reion)
 endforeach()
-
-if(REION_CUDA)
-  reion_example(own_gpu_arrays "reion::reion;CUDA::cudart_static")
-  set_tests_properties(example_own_gpu_arrays PROPERTIES SKIP_RETURN_CODE 4)
-endif()
 
 if(REION_HDF5)
   reion_example(make_data_set reion::hdf5)

@@ -26,9 +26,16 @@ reion_test(test_reion
   LIBRARIES reion::reion hwy::hwy FFTW::Float OpenMP::OpenMP_CXX)
 
 if(REION_CUDA)
-  # Catch2 exits with 4 when it has skipped every case, as it does with no GPU.
-  add_test(NAME test_on_gpu COMMAND test_reion [device])
-  set_tests_properties(test_on_gpu PROPERTIES ENVIRONMENT REION_TEST_DEVICE=cuda SKIP_RETURN_CODE 4)
+  reion_program(own_gpu_arrays SOURCES ${PROJECT_SOURCE_DIR}/examples/own_gpu_arrays.cpp
+    LIBRARIES reion::reion CUDA::cudart_static)
+  add_test(NAME example_own_gpu_arrays COMMAND own_gpu_arrays)
+  add_test(NAME test_on_gpu COMMAND test_reion [device]$<$<BOOL:${REION_SANITIZE}>:~[slow]>)
+  # Both exit with 4 when there is no GPU.
+  set_tests_properties(example_own_gpu_arrays test_on_gpu PROPERTIES SKIP_RETURN_CODE 4
+    ENVIRONMENT REION_TEST_DEVICE=cuda)
+  # The driver maps memory where AddressSanitizer would keep a guard.
+  set_property(TEST example_own_gpu_arrays test_on_gpu test_reion
+    APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
 endif()
 
 if(REION_HDF5)

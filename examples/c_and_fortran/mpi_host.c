@@ -46,18 +46,22 @@ int main(int argc, char** argv) {
   for (int z = 10; z >= 7; --z) {
     // The host's own physics would fill its slab. Here reion makes the density.
     if (rank == 0) check(reion_density(context, z, &density));
-    MPI_Scatterv(density.data, counts, firsts, one_plane, slab, counts[rank], one_plane, 0, MPI_COMM_WORLD);
+    MPI_Scatterv(density.data, counts, firsts, one_plane, slab, counts[rank], one_plane, 0,
+                 MPI_COMM_WORLD);
 
-    MPI_Gatherv(slab, counts[rank], one_plane, density.data, counts, firsts, one_plane, 0, MPI_COMM_WORLD);
+    MPI_Gatherv(slab, counts[rank], one_plane, density.data, counts, firsts, one_plane, 0,
+                MPI_COMM_WORLD);
     double mean = 0;
     if (rank == 0) check(reion_ionize(context, z, &density, &x_hi, &mean));
-    MPI_Scatterv(x_hi.data, counts, firsts, one_plane, slab, counts[rank], one_plane, 0, MPI_COMM_WORLD);
+    MPI_Scatterv(x_hi.data, counts, firsts, one_plane, slab, counts[rank], one_plane, 0,
+                 MPI_COMM_WORLD);
 
     double own = 0;
     double total = 0;
     for (size_t i = 0; i < own_cells; ++i) own += slab[i];
     MPI_Reduce(&own, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-    if (rank == 0) printf("z %d: x_HI %.6f, over the slabs %.6f\n", z, mean, total / (side * plane));
+    if (rank == 0)
+      printf("z %d: x_HI %.6f, over the slabs %.6f\n", z, mean, total / (side * plane));
   }
 
   reion_destroy(context);

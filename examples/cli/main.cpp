@@ -1,5 +1,6 @@
 /// The `reion` command: its arguments, and how it ends.
 
+#include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <memory>
@@ -88,7 +89,11 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return run(argc, argv);
+    const int status = run(argc, argv);
+    // Every file is closed by now, and taking oneDNN's tables apart would add a tenth to a short
+    // run.
+    std::cout.flush();
+    std::quick_exit(status);
   } catch (const std::invalid_argument& error) {
     std::cerr << "reion: " << error.what() << '\n';
     return bad_input;

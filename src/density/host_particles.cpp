@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/cell_loops.hpp"
 #include "reion/density/particles.hpp"
 
 namespace reion {
@@ -30,7 +29,10 @@ class CloudInCell {
     workspace.require_memory("depositing particles",
                              box.field_bytes<Load>() + sizeof(Cloud) * static_cast<double>(batch));
     grid_ = workspace.borrow<Load>(box.size());
-    fill(View<Load>(grid_.get(), box.cells), Load{}, workspace);
+    const Index plane_size = box.cells[1] * box.cells[2];
+    workspace.parallel_for(box.cells[0], [&](Index plane, int) {
+      std::fill_n(grid_.get() + plane * plane_size, plane_size, Load{});
+    });
     const auto clouds = workspace.borrow<Cloud>(batch);
     for (Index first = 0; first < particles.count; first += batch) {
       const Index count = std::min(batch, particles.count - first);

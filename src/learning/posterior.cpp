@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "reion/inference/sampler.hpp"
 #include "reion/inference/scores.hpp"
@@ -63,8 +64,7 @@ Posterior sample_posterior(const Emulator& emulator, const GaussianLikelihood* l
   const std::vector<std::string> names(emulator.names().begin(),
                                        emulator.names().end() - std::ssize(options.fixed));
   GaussianMixtureDensity prior = emulator.density();
-  for (auto value = options.fixed.rbegin(); value != options.fixed.rend(); ++value)
-    prior = prior.given_last(*value);
+  for (const double value : std::views::reverse(options.fixed)) prior = prior.given_last(value);
   const Guide guide = guide_towards(log_posterior, prior, options.walkers, options.seed);
   Posterior posterior{.chain = start_chain(names, guide.start, log_posterior)};
   posterior.diagnostics = sample_until_converged(

@@ -20,8 +20,8 @@ struct ActivationKernel {
   void backward(const Backward& pass) const {
     if (!pass.wants_input_gradient) return;
     for_runs(pass.input.size(), pass.workspace, [&](Index first, Index count) {
-      kernels::chain(function, &pass.input[first], &pass.output[first], &pass.output_gradient[first],
-                     &pass.input_gradient[first], count);
+      kernels::chain(function, &pass.input[first], &pass.output[first],
+                     &pass.output_gradient[first], &pass.input_gradient[first], count);
     });
   }
 };
@@ -31,7 +31,8 @@ struct ActivationKernel {
 AnyKernel Activation::kernel() const { return ActivationKernel{*this}; }
 
 Extents LeakyRelu::output_shape(const Extents& input) const {
-  require(std::isfinite(negative_slope), "negative_slope is ", negative_slope, ", but must be finite");
+  require(std::isfinite(negative_slope), "negative_slope is ", negative_slope,
+          ", but must be finite");
   return input;
 }
 

@@ -11,7 +11,8 @@ namespace {
 class DropoutKernel {
  public:
   explicit DropoutKernel(double p)
-      : threshold_(static_cast<std::uint32_t>(std::lround(p * 0x1p16))), scale_(p < 1 ? static_cast<float>(1 / (1 - p)) : 0) {}
+      : threshold_(static_cast<std::uint32_t>(std::lround(p * 0x1p16))),
+        scale_(p < 1 ? static_cast<float>(1 / (1 - p)) : 0) {}
 
   void forward(const Forward& pass) {
     active_ = pass.training && threshold_ > 0;
@@ -30,7 +31,9 @@ class DropoutKernel {
       // Each element takes 16 of a block's 128 bits.
       for (Index start = first; start < first + count; start += 8) {
         const auto number = static_cast<std::uint64_t>(start / 8);
-        const RandomBlock block = philox({static_cast<std::uint32_t>(number), static_cast<std::uint32_t>(number >> 32U), 0, 0}, seed_);
+        const RandomBlock block = philox(
+            {static_cast<std::uint32_t>(number), static_cast<std::uint32_t>(number >> 32U), 0, 0},
+            seed_);
         for (Index n = 0; n < std::min<Index>(8, first + count - start); ++n) {
           const std::uint32_t draw = (block[n / 2] >> (n % 2 == 0 ? 0U : 16U)) & 0xFFFFU;
           to[start + n] = from[start + n] * (scale_ * static_cast<float>(draw >= threshold_));

@@ -14,14 +14,16 @@ constexpr std::string_view inputs_name = "the network's inputs";
 template <class List>
 auto own(List& list, std::span<const Network::Stage> stages) {
   const std::size_t first = stages.front().first_parameter;
-  return std::span(list).subspan(first, stages.back().first_parameter + stages.back().parameter_count - first);
+  return std::span(list).subspan(
+      first, stages.back().first_parameter + stages.back().parameter_count - first);
 }
 
 }  // namespace
 
 Evaluator::Evaluator(const Network& network, const Workspace& workspace, Precision precision)
     : network_(&network), workspace_(&workspace), precision_(precision), input_gradients_(2) {
-  require(is_supported(precision), "bf16 needs a processor with AVX-512 BF16 or AMX, and this one has neither: use fp32");
+  require(is_supported(precision),
+          "bf16 needs a processor with AVX-512 BF16 or AMX, and this one has neither: use fp32");
   for (std::span rest(network.stages()); !rest.empty();) {
     const std::size_t fused = ImageStack::run_length(rest);
     Step& step = steps_.emplace_back(Step{.stages = rest.first(std::max<std::size_t>(fused, 1))});
@@ -44,11 +46,13 @@ ConstView Evaluator::forward(ConstView inputs, Mode mode, std::uint64_t seed) {
   return run(inputs, mode, seed);
 }
 
-ConstView Evaluator::forward(ConstView samples, std::span<const Index> rows, Mode mode, std::uint64_t seed) {
+ConstView Evaluator::forward(ConstView samples, std::span<const Index> rows, Mode mode,
+                             std::uint64_t seed) {
   inputs_ = {};
   require_batch_shape(inputs_name, samples, network_->input_shape());
   for (const Index row : rows) {
-    require(row >= 0 && row < samples.shape()[0], "there is no sample ", row, " among ", samples.shape()[0]);
+    require(row >= 0 && row < samples.shape()[0], "there is no sample ", row, " among ",
+            samples.shape()[0]);
   }
   if (steps_.front().images && !rows.empty()) {
     rows_.assign(rows.begin(), rows.end());
@@ -127,7 +131,8 @@ void Evaluator::backward(ConstView output_gradient, Gradients wanted) {
 
 void Evaluator::update_statistics(Network& network) const {
   require(&network == network_, "the statistics are those of another network");
-  require(!inputs_.empty() && mode_ == Mode::training, "statistics need a forward pass in training before them");
+  require(!inputs_.empty() && mode_ == Mode::training,
+          "statistics need a forward pass in training before them");
   for (std::size_t i = 0; i < next_values_.size(); ++i) {
     std::ranges::copy(next_values_[i], network.parameter(i).begin());
   }
@@ -141,7 +146,9 @@ void Evaluator::select_plan(Index batch_size) {
     Plan made{.batch_size = batch_size};
     for (const Step& step : steps_) {
       const Network::Stage& stage = step.stages.front();
-      made.kernels.push_back(step.images ? nullptr : std::make_unique<AnyKernel>(stage.layer.prepare(stage.input_shape.batched(batch_size))));
+      made.kernels.push_back(step.images ? nullptr
+                                         : std::make_unique<AnyKernel>(stage.layer.prepare(
+                                               stage.input_shape.batched(batch_size))));
     }
     if (plans_.size() == most_plans) plans_.pop_back();
     plan = plans_.insert(plans_.end(), std::move(made));

@@ -8,7 +8,8 @@
 namespace reion::nn {
 
 /// A weight whose first axis counts outputs, and their bias if any, as PyTorch starts them.
-[[nodiscard]] inline std::vector<Parameter> uniform_parameters(const Extents& weight, bool bias, RandomStream& random) {
+[[nodiscard]] inline std::vector<Parameter> uniform_parameters(const Extents& weight, bool bias,
+                                                               RandomStream& random) {
   std::vector<Parameter> made;
   made.push_back({.name = "weight", .values = Tensor(weight)});
   if (bias) made.push_back({.name = "bias", .values = Tensor({weight[0]})});

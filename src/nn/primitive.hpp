@@ -20,27 +20,31 @@ using Buffer = std::vector<T, Allocator<T>>;
 [[nodiscard]] bool has_matrix_units();
 
 [[nodiscard]] inline dnnl::memory::data_type type_of(Precision precision) {
-  return precision == Precision::bf16 ? dnnl::memory::data_type::bf16 : dnnl::memory::data_type::f32;
+  return precision == Precision::bf16 ? dnnl::memory::data_type::bf16
+                                      : dnnl::memory::data_type::f32;
 }
 
-/// One of oneDNN's operations. It runs on the thread that calls it, and serves one at a time, so our
-/// own cut of the work alone decides the bits.
+/// One of oneDNN's operations. It runs on the thread that calls it, and serves one at a time, so
+/// our own cut of the work alone decides the bits.
 class Primitive {
  public:
-  using Describe = std::function<dnnl::primitive_desc_base(const dnnl::engine&, dnnl::primitive_attr&)>;
+  using Describe =
+      std::function<dnnl::primitive_desc_base(const dnnl::engine&, dnnl::primitive_attr&)>;
 
   /// `roles` are the `DNNL_ARG_` constants of the arrays that `run` will get.
   Primitive(const Describe& describe, std::initializer_list<int> roles);
 
   /// A copy from one layout or type to another.
-  [[nodiscard]] static Primitive reorder(const dnnl::memory::desc& from, const dnnl::memory::desc& to);
+  [[nodiscard]] static Primitive reorder(const dnnl::memory::desc& from,
+                                         const dnnl::memory::desc& to);
 
   /// That of one of its arrays.
   [[nodiscard]] dnnl::memory::desc layout(int role) const {
     return description_.query_md(dnnl::query::exec_arg_md, role);
   }
 
-  /// oneDNN takes arrays that it reads and arrays that it writes alike. Any past the roles are unused.
+  /// oneDNN takes arrays that it reads and arrays that it writes alike. Any past the roles are
+  /// unused.
   void run(std::initializer_list<const void*> arrays);
 
  private:

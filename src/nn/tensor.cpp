@@ -9,7 +9,8 @@ namespace reion::nn {
 
 void require_finite(std::string_view name, ConstView tensor) {
   if (kernels::all_finite(tensor.data(), tensor.size())) return;
-  const float* bad = std::ranges::find_if(tensor, [](float value) { return !std::isfinite(value); });
+  const float* bad =
+      std::ranges::find_if(tensor, [](float value) { return !std::isfinite(value); });
   Extents place = tensor.shape();
   Index rest = bad - tensor.data();
   for (int axis = place.rank() - 1; axis >= 0; --axis) {

@@ -25,7 +25,8 @@ PowerTable read_power_table(Section& section, double h) {
   return table;
 }
 
-Cosmology read_cosmology(Section& root) {
+Cosmology read_cosmology(const Json& json, Json& resolved) {
+  Section root(json, resolved);
   CosmologyParameters parameters;
   std::optional<PowerTable> table;
   root.within("cosmology", [&](Section& section) {
@@ -45,14 +46,11 @@ Cosmology read_cosmology(Section& root) {
 }  // namespace
 
 Configuration::Configuration(const Json& json, const Registry& registry, const Configuration* like)
-    : cosmology(like != nullptr ? like->cosmology : Cosmology()) {
+    : cosmology(like != nullptr ? like->cosmology : read_cosmology(json, resolved)) {
+  Json universe = (like != nullptr ? like : this)->resolved.at("cosmology");
   Section root(json, resolved);
-  if (like != nullptr) {
-    std::ignore = root.take("cosmology");
-    resolved["cosmology"] = like->resolved["cosmology"];
-  } else {
-    cosmology = read_cosmology(root);
-  }
+  std::ignore = root.take("cosmology");
+  resolved["cosmology"] = std::move(universe);
   root.within("box", [&](Section& section) {
     section.read("cells", box.cells);
     section.read("length_mpc", box.length_mpc);

@@ -6,7 +6,7 @@
 /// No exception crosses it. After any status but `REION_OK`, outputs are unspecified, every handle
 /// is still good, and `reion_last_error` names the cause. A handle serves one call at a time.
 
-// NOLINTBEGIN(modernize-use-using, modernize-avoid-c-arrays, performance-enum-size, readability-identifier-naming)
+// NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-naming)
 
 #include <stdint.h>
 
@@ -88,6 +88,6 @@ reion_status reion_predict(reion_network* network, const float* inputs, int rank
 }
 #endif
 
-// NOLINTEND(modernize-use-using, modernize-avoid-c-arrays, performance-enum-size, readability-identifier-naming)
+// NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming)
 
 #endif

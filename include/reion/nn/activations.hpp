@@ -28,7 +28,9 @@ struct LeakyRelu {
   float negative_slope = 0.01F;
 
   [[nodiscard]] Extents output_shape(const Extents& input) const;
-  [[nodiscard]] Activation function() const { return {Activation::Kind::leaky_relu, negative_slope}; }
+  [[nodiscard]] Activation function() const {
+    return {Activation::Kind::leaky_relu, negative_slope};
+  }
   [[nodiscard]] AnyKernel prepare(const Extents& /*batch*/) const { return function().kernel(); }
 };
 

@@ -24,7 +24,8 @@ class ImageStack;
 class Evaluator {
  public:
   /// Refuses a precision that the processor lacks.
-  Evaluator(const Network& network, const Workspace& workspace, Precision precision = Precision::fp32);
+  Evaluator(const Network& network, const Workspace& workspace,
+            Precision precision = Precision::fp32);
   Evaluator(const Network&&, const Workspace&, Precision = {}) = delete;
   Evaluator(const Network&, const Workspace&&, Precision = {}) = delete;
   Evaluator(const Evaluator&) = delete;
@@ -38,7 +39,8 @@ class Evaluator {
   ConstView forward(ConstView inputs, Mode mode = Mode::inference, std::uint64_t seed = 0);
 
   /// The same for the batch of these `rows` of `samples`. Images are read where they lie.
-  ConstView forward(ConstView samples, std::span<const Index> rows, Mode mode, std::uint64_t seed = 0);
+  ConstView forward(ConstView samples, std::span<const Index> rows, Mode mode,
+                    std::uint64_t seed = 0);
 
   /// Takes the gradient of a scalar with respect to the last outputs back through the network.
   void backward(ConstView output_gradient, Gradients wanted = Gradients::of_both);
@@ -50,8 +52,8 @@ class Evaluator {
   }
   [[nodiscard]] ConstView input_gradient() const { return input_gradients_.front(); }
 
-  /// Moves the running statistics of `network`, which is this evaluator's, on by the last batch. That
-  /// must have run in training.
+  /// Moves the running statistics of `network`, which is this evaluator's, on by the last batch.
+  /// That must have run in training.
   void update_statistics(Network& network) const;
 
  private:

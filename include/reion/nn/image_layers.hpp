@@ -96,7 +96,8 @@ struct Flatten {
   [[nodiscard]] static Extents output_shape(const Extents& input) { return {input.size()}; }
   static void forward(const Forward& pass) { std::ranges::copy(pass.input, pass.output.begin()); }
   static void backward(const Backward& pass) {
-    if (pass.wants_input_gradient) std::ranges::copy(pass.output_gradient, pass.input_gradient.begin());
+    if (pass.wants_input_gradient)
+      std::ranges::copy(pass.output_gradient, pass.input_gradient.begin());
   }
 };
 

@@ -14,6 +14,8 @@ namespace reion {
 
 /// Everything that defines a simulation, read from JSON and checked.
 struct Configuration {
+  /// The same configuration with every default written out.
+  Json resolved;
   Cosmology cosmology;
   Box box;
   std::uint64_t seed = 1;
@@ -31,8 +33,6 @@ struct Configuration {
   bool keep_gas_temperature = false;
   Model model;
   TelescopeSettings telescope;
-  /// The same configuration with every default written out.
-  Json resolved;
 
   /// An unknown key is an error that suggests the nearest known one. The cosmology of `like`, if
   /// any, takes the place of the JSON's, and saves making its tables again.

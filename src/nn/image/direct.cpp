@@ -166,7 +166,7 @@ class Direct final : public Convolution {
     constexpr auto direct = dnnl::algorithm::convolution_direct;
     const auto description = [&](const dnnl::engine& engine,
                                  const dnnl::primitive_attr& attributes) -> dnnl::primitive_desc {
-      const dnnl::convolution_forward::primitive_desc ahead(
+      dnnl::convolution_forward::primitive_desc ahead(
           engine, dnnl::prop_kind::forward_training, direct, image(input_, input_.channels, false),
           pass == Pass::forward ? w : weights_layout(precision_, Tag::any), y, stride, gaps,
           padding, padding, attributes);
