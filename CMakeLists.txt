@@ -22,6 +22,7 @@ if(PROJECT_IS_TOP_LEVEL)
     # A shared library leaves its dependencies out of its users' builds.
     option(BUILD_SHARED_LIBS "Build shared libraries" ON)
   endif()
+  option(CMAKE_UNITY_BUILD "Compile the files of a folder together, which is quicker" ON)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

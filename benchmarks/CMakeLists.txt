@@ -2,7 +2,6 @@ reion_program(reion_bench
   SOURCES main.cpp bubble_cases.cpp simulation_cases.cpp spectrum_cases.cpp telescope_cases.cpp
           transfer_cases.cpp
   LIBRARIES reion::reion FFTW::Float)
-reion_precompile(reion_bench)
 if(REION_HDF5)
   reion_sources(reion_bench dataset_cases.cpp)
   target_link_libraries(reion_bench PRIVATE reion::hdf5)

@@ -2,6 +2,13 @@
 function(reion_sources target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   target_sources(${target} PRIVATE ${sources})
+  # In a unity build, the files of a folder are compiled as one.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers>)
@@ -16,8 +23,10 @@ function(reion_sources target)
   endif()
 endfunction()
 
-# Parsing these takes most of the time that a small file needs.
-function(reion_precompile target)
+# For a library with kernels. Highway includes a kernel's file once for each instruction set, which
+# rules out a unity build, so the common headers are precompiled instead.
+function(reion_holds_kernels target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_precompile_headers(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp>)
 endfunction()

@@ -16,7 +16,7 @@ target_link_libraries(reion
   PRIVATE $<BUILD_INTERFACE:xtensor-blas> $<BUILD_INTERFACE:Eigen3::Eigen>
           LAPACK::LAPACK FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_features(reion PUBLIC cxx_std_20)
-reion_precompile(reion)
+reion_holds_kernels(reion)
 # An environment keeps the C++ runtime that its libraries need beside them, and that may be newer
 # than the compiler's own.
 cmake_path(GET FFTW_Float_LIBRARY PARENT_PATH environment)

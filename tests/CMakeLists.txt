@@ -7,11 +7,6 @@ function(reion_test target)
   target_include_directories(${target} PRIVATE
     ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)
   target_compile_definitions(${target} PRIVATE REION_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-  get_target_property(sources ${target} SOURCES)
-  list(LENGTH sources count)
-  if(count GREATER 4)
-    reion_precompile(${target})
-  endif()
   # Tests spend their time in the library, so a light optimisation builds sooner and loses little.
   target_compile_options(${target} PRIVATE -O1)
   add_test(NAME ${target} COMMAND ${target} $<$<BOOL:${REION_SANITIZE}>:~[slow]>)

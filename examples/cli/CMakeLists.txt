@@ -17,7 +17,6 @@ endforeach()
 if(REION_COMMAND)
   reion_program(reion_command
     SOURCES main.cpp options.cpp *puts.cpp report.cpp *_command*.cpp LIBRARIES reion_terminal CLI11::CLI11)
-  reion_precompile(reion_command)
   set_target_properties(reion_command PROPERTIES OUTPUT_NAME reion)
   # The command only parses and prints, so a light optimisation builds sooner and loses nothing.
   target_compile_options(reion_command PRIVATE -O1)

@@ -61,8 +61,8 @@ void add_spheres(const SphereSizes& sizes, Report& report) {
 }
 
 template <Real T>
-Report measure(const BubbleArguments& arguments, const std::string& name, const Input& input,
-               Workspace& workspace) {
+Report measure_bubbles(const BubbleArguments& arguments, const std::string& name,
+                       const Input& input, Workspace& workspace) {
   const Box box = input.box();
   Field<T> field = io::read_field<T>(name);
   const io::Quantity quantity = input.about().quantity;
@@ -102,9 +102,9 @@ Report measure(const BubbleArguments& arguments, const std::string& name, const 
 Report run_bubbles(const BubbleArguments& arguments, Workspace& workspace) {
   const FieldArguments chosen = choose_field(arguments);
   const Input input(chosen);
-  return (input.about().array.is_double() ? measure<double> : measure<float>)(arguments,
-                                                                              chosen.field, input,
-                                                                              workspace);
+  return (input.about().array.is_double()
+              ? measure_bubbles<double>
+              : measure_bubbles<float>)(arguments, chosen.field, input, workspace);
 }
 
 }  // namespace reion::cli

@@ -67,7 +67,7 @@ std::size_t measure_chunk(const PowerArguments& arguments, bool is_map, const Ch
 }
 
 template <Real T>
-Report measure(const PowerArguments& arguments, const Input& input, Workspace& workspace) {
+Report measure_power(const PowerArguments& arguments, const Input& input, Workspace& workspace) {
   const Box box = input.box(io::Maps::accepted);
   const auto chunks = split_into_chunks(box, arguments.chunks.value_or(1), arguments.line_of_sight);
   const Field<T> field = io::read_field<T>(arguments.field, io::Maps::accepted);
@@ -106,7 +106,7 @@ Report run_power(const PowerArguments& arguments, Workspace& workspace) {
           " is a map, which has no line of sight for --cylindrical, --chunks or --taper");
   const bool wide = arguments.double_precision || input.about().array.is_double() ||
                     (!arguments.cross.empty() && io::field_is_double(arguments.cross));
-  return (wide ? measure<double> : measure<float>)(arguments, input, workspace);
+  return (wide ? measure_power<double> : measure_power<float>)(arguments, input, workspace);
 }
 
 }  // namespace reion::cli

@@ -1,4 +1,3 @@
 reion_program(reion_study SOURCES *.cpp LIBRARIES reion_terminal reion::learning CLI11::CLI11)
-reion_precompile(reion_study)
 target_compile_definitions(reion_study PRIVATE REION_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(reion_study PRIVATE -O1)

@@ -1,3 +1,2 @@
 reion_library(reion_learning learning *.cpp)
 target_link_libraries(reion_learning PUBLIC reion::hdf5 reion::nn)
-reion_precompile(reion_learning)

@@ -11,7 +11,7 @@
 namespace reion {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int emulator_version = 1;
 constexpr Index most_known = 2000;
 
 std::vector<double> widened(nn::ConstView values) { return {values.begin(), values.end()}; }
@@ -115,7 +115,7 @@ Emulator::Emulator(nn::SavedModel saved, const std::filesystem::path& folder)
   require(saved.metadata.contains("emulator"), folder.string(),
           " holds a model, but not an emulator");
   const Json& stored = saved.metadata["emulator"];
-  require(stored.value("format_version", Json()) <= format_version, folder.string(),
+  require(stored.value("format_version", Json()) <= emulator_version, folder.string(),
           " is in a newer format: use a newer reion");
   try {
     about = stored.at("about");
@@ -142,7 +142,7 @@ void Emulator::save(const std::filesystem::path& folder) const {
   require(!encoder_.encode, "an emulator with an encoder cannot be saved");
   nn::save_model(folder, model_,
                  {{"emulator",
-                   {{"format_version", format_version},
+                   {{"format_version", emulator_version},
                     {"about", about},
                     {"names", names_},
                     {"density", density_.value().to_json()},

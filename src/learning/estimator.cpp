@@ -13,7 +13,7 @@
 namespace reion {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int estimator_version = 1;
 
 /// The name of the product that writes `array`, or empty for a label or parameter.
 std::string product_of(const Json& configuration, const std::string& array) {
@@ -158,8 +158,8 @@ nn::Tensor Estimator::predict_product(nn::ConstView batch, const Workspace& work
   if (batch.shape() == wanted ||
       (wanted.size() > 1 && batch.shape() == nn::Extents{wanted.size(), 1}))
     batch = {batch.data(), wanted.batched(1)};
-  require(batch.shape().rank() > 1 && batch.size() > 0, "the inputs have shape ", batch.shape(),
-          ", but must be a batch, with a sample for each index along axis 0");
+  require(batch.shape().rank() > 1 && batch.shape().size() > 0, "the inputs have shape ",
+          batch.shape(), ", but must be a batch, with a sample for each index along axis 0");
   if (input.steps.empty()) return predict(batch, workspace, precision);
   return predict(apply_to_batch(input, batch, workspace), workspace, precision);
 }
@@ -209,7 +209,7 @@ void Estimator::save(const std::filesystem::path& folder, const nn::LayerKinds& 
   while (std::filesystem::exists(member_folder(folder, save, 1).parent_path())) ++save;
   for (std::size_t number = 1; number < members.size(); ++number)
     nn::save_model(member_folder(folder, save, number), members[number], {}, kinds);
-  Json about{{"format_version", format_version},
+  Json about{{"format_version", estimator_version},
              {"input", input.to_json()},
              {"targets", targets},
              {"members", members.size()},
@@ -246,8 +246,8 @@ Estimator Estimator::load(const std::filesystem::path& folder, const nn::LayerKi
   if (!metadata.contains("estimator")) return estimator;
   try {
     const Json& about = metadata["estimator"];
-    require(about.at("format_version") <= format_version, folder.string(), " has format version ",
-            about["format_version"], ": use a newer reion");
+    require(about.at("format_version") <= estimator_version, folder.string(),
+            " has format version ", about["format_version"], ": use a newer reion");
     Json resolved;
     Section section(about.at("input"), resolved, "input.");
     estimator.input = InputRule::read(section);

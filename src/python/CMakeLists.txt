@@ -4,7 +4,6 @@ endif()
 
 nanobind_add_module(reion_python NOMINSIZE NB_SUPPRESS_WARNINGS)
 reion_sources(reion_python *.cpp)
-reion_precompile(reion_python)
 target_include_directories(reion_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(reion_python PRIVATE reion::learning OpenMP::OpenMP_CXX)
 # It only converts and calls, so a light optimisation builds sooner and loses nothing.

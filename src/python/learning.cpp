@@ -101,6 +101,7 @@ void bind_estimator(nb::module_& module) {
       .def("error_bars",
            [](const Estimator& estimator) {
              std::vector<std::array<double, 2>> bars;
+             bars.reserve(estimator.error_bars.size());
              for (const auto& [narrow, wide] : estimator.error_bars) bars.push_back({narrow, wide});
              return bars;
            })

@@ -17,9 +17,10 @@ using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
-/// tools21cm's cosmology and its box of 244 Mpc/h. It rounds its constants to about this tolerance.
+/// tools21cm's cosmology and its box of 244 Mpc/h. It rounds its constants to about this
+/// rounding.
 constexpr double h = 0.7;
-constexpr double tolerance = 2e-3;
+constexpr double rounding = 2e-3;
 constexpr double grid_mass_msun = 4555985798.9 / 1500;
 
 const Cubep3mRun& run() {
@@ -30,7 +31,7 @@ const Cubep3mRun& run() {
 }
 
 void check_halo(const Halo& halo, double mass_msun, const std::array<double, 3>& mpc_per_h) {
-  CHECK(halo.mass_msun == Approx(mass_msun).epsilon(tolerance));
+  CHECK(halo.mass_msun == Approx(mass_msun).epsilon(rounding));
   for (int axis = 0; axis < 3; ++axis) {
     CHECK(halo.position_mpc[axis] * h == Approx(mpc_per_h[axis]).margin(1e-4));
   }

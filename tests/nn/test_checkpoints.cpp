@@ -72,6 +72,10 @@ TEST_CASE("Raising the epochs continues a run, and one out of patience stays sto
     Job job;
     job.options.keep_best = true;
     job.options.patience = patience;
+    // Against opposite targets the loss rises as the network learns, however a build rounds.
+    Tensor opposite = job.targets;
+    for (float& value : opposite) value = -value;
+    job.options.validation = Samples{job.inputs.rows(0, 22), opposite.rows(0, 22)};
     const auto path = std::exchange(job.options.checkpoint, {});
     const auto expected = job.run();
     CHECK((expected.first.size() == 8) == (patience == 0));

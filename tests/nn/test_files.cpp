@@ -18,7 +18,8 @@ namespace {
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
 std::string with_header(const std::string& header, std::size_t data_bytes) {
-  return bytes_of<std::uint64_t>({header.size()}) + header + std::string(data_bytes, '\0');
+  return bytes_of(std::vector<std::uint64_t>(1, header.size())) + header +
+         std::string(data_bytes, '\0');
 }
 
 Model small_model(std::uint64_t seed) {

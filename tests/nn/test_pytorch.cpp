@@ -14,7 +14,7 @@ using namespace reion::nn;
 
 namespace {
 
-constexpr double tolerance = 1e-4;
+constexpr double agreement = 1e-4;
 constexpr Index batches = 2;
 
 struct Case {
@@ -54,7 +54,7 @@ struct Case {
       largest = std::max(largest, std::abs(expected[i]));
       error = std::max(error, std::abs(found[i] - expected[i]));
     }
-    CHECK(error <= tolerance * std::min(largest, 1.0F));
+    CHECK(error <= agreement * std::min(largest, 1.0F));
   }
 
   std::map<std::string, Tensor> tensors;
