@@ -17,9 +17,9 @@ using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
-/// tools21cm's cosmology and its box of 244 Mpc/h. It rounds its constants to about this
-/// rounding.
+/// tools21cm's cosmology and its box of 244 Mpc/h.
 constexpr double h = 0.7;
+/// It rounds its constants by about this much.
 constexpr double rounding = 2e-3;
 constexpr double grid_mass_msun = 4555985798.9 / 1500;
 
