@@ -296,6 +296,26 @@ TEST_CASE("bf16 rounds the products, or is refused") {
   CHECK(error < 1e-2);
 }
 
+TEST_CASE("Activations that are kept in bf16 give gradients to its precision") {
+  if (!is_supported(Precision::bf16)) SKIP("this processor has no bf16");
+  const Index channels = GENERATE(3, 9);
+  Network network = scrambled(
+      {{channels, 11, 13}, {Conv2d{channels, 20, 3, 1, 1}, Elu{}, BatchNorm2d{20}, MaxPool2d{}}});
+  Tensor inputs = random_tensor({3, channels, 11, 13}, 1);
+  // With operands that bf16 holds exactly, both precisions pool the same pixels.
+  const auto coarsen = [](float value) { return std::round(value * 128) / 128; };
+  std::ranges::transform(inputs, inputs.begin(), coarsen);
+  std::ranges::transform(network.parameter(0), network.parameter(0).begin(), coarsen);
+  const auto coarse = results(network, inputs, Mode::training, 1, Precision::bf16);
+  const auto fine = results(network, inputs, Mode::training);
+  CHECK(error_of(coarse, fine) > 1e-5);
+  // Ahead of batch norm the bias's gradient nearly cancels: PyTorch's bf16 is 3 to 4% off there.
+  constexpr std::size_t bias = 3;
+  for (std::size_t i = 0; i < fine.size(); ++i)
+    CHECK(error_of({coarse[i]}, {fine[i]}) < (i == bias ? 0.1 : 5e-3));
+  CHECK((results(network, inputs, Mode::training, 3, Precision::bf16) == coarse));
+}
+
 TEST_CASE("Images that do not fit are refused by name") {
   CHECK_THROWS_WITH(Network({3, 8, 8}, {{Conv2d{4, 8}, "conv"}}),
                     ContainsSubstring("layer conv: in_channels is 4"));

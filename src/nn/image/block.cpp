@@ -86,10 +86,12 @@ void Block::prepare(const Forward& pass, Index samples) {
     chosen_.resize(keep_ != Keep::nothing ? samples : threads, output_);
   // The first convolution's output is the largest thing kept, and costs little to make again, since
   // its input is transformed again anyway.
-  constexpr Index most_kept = Index{1} << 25U;
+  constexpr Index most_bytes = Index{1} << 27U;
+  keeps_bf16_ = pass.precision == Precision::bf16 && layer_;
   recomputes_ = keep_ == Keep::for_parameters && layer_ && pooling_ && needs_active() &&
-                samples * middle_.pixels() * middle_.lanes() > most_kept;
-  if (keeps_unpooled()) unpooled_.resize(samples, middle_);
+                samples * middle_.pixels() * middle_.lanes() * (keeps_bf16_ ? 2 : 4) > most_bytes;
+  if (!keeps_unpooled()) return;
+  keeps_bf16_ ? unpooled_bf16_.resize(samples, middle_) : unpooled_.resize(samples, middle_);
 }
 
 void Block::for_chunks(const Workspace& workspace,
@@ -134,7 +136,11 @@ void Block::take_row(const Chunk& chunk, Index sample, Index y, float* row) {
   kernels::activate(before_, row, active, middle_.row_size());
   if (norm_) norm_->measure(chunk, sample, y, active);
   if (!pooling_) return;
-  if (keeps_unpooled()) kernels::stream(row, unpooled_.row(sample, y), middle_.row_size());
+  if (keeps_unpooled() && keeps_bf16_) {
+    kernels::to_bf16(row, unpooled_bf16_.row(sample, y), middle_.row_size());
+  } else if (keeps_unpooled()) {
+    kernels::stream(row, unpooled_.row(sample, y), middle_.row_size());
+  }
   pooling_->for_rows_with(y, [&](Index pooled_y, const kernels::Window& window) {
     float* pooled = pooled_.row(sample, pooled_y);
     if (pooling_->is_max) {
@@ -169,8 +175,12 @@ void Block::take_gradient(const Chunk& chunk, Index sample, Index y, float* row)
   std::copy_n(row, output_.row_size(), output_gradient().row(sample, y));
 }
 
-const float* Block::kept_active(Index sample, Index y) {
-  return needs_active() ? (pooling_ ? unpooled_ : pooled_).row(sample, y) : nullptr;
+const float* Block::kept_active(const Chunk& chunk, Index sample, Index y) {
+  if (!needs_active()) return nullptr;
+  if (!pooling_) return pooled_.row(sample, y);
+  if (!keeps_bf16_) return unpooled_.row(sample, y);
+  kernels::from_bf16(unpooled_bf16_.row(sample, y), spare_row(chunk), middle_.row_size());
+  return spare_row(chunk);
 }
 
 void Block::read_gradient(Index sample, Index y, const float* active, float* row) {
@@ -202,7 +212,7 @@ void Block::find_weight_gradient(const Backward& pass, const RowReader& input) {
       add_bias(row);
       kernels::activate(before_, row, spare_row(chunk), middle_.row_size());
     }
-    read_gradient(sample, y, recomputes_ ? spare_row(chunk) : kept_active(sample, y), row);
+    read_gradient(sample, y, recomputes_ ? spare_row(chunk) : kept_active(chunk, sample, y), row);
     if (bias) moments_.add(chunk, y, row, zeros_.data(), row, zeros_.data());
   };
   for_chunks(pass.workspace, [&](const Chunk& chunk) {
@@ -226,8 +236,8 @@ void Block::backward(const Backward& pass, const RowReader& input,
   if (layer_ && pass.wants_parameter_gradients) find_weight_gradient(pass, input);
   if (!input_gradient) return;
   if (layer_) convolution_->load_backward_weights(pass.parameters[weights_].values);
-  const RowReader gradient = [this](const Chunk& /*chunk*/, Index sample, Index y, float* row) {
-    read_gradient(sample, y, kept_active(sample, y), row);
+  const RowReader gradient = [this](const Chunk& chunk, Index sample, Index y, float* row) {
+    read_gradient(sample, y, kept_active(chunk, sample, y), row);
   };
   for_chunks(pass.workspace, [&](const Chunk& chunk) {
     if (layer_) return convolution_->input_gradient(chunk, gradient, input_gradient);

@@ -87,7 +87,7 @@ class Block {
   void add_bias(float* row) const;
   /// The gradient at the convolution's output, given the row after the first activation.
   void read_gradient(Index sample, Index y, const float* active, float* row);
-  [[nodiscard]] const float* kept_active(Index sample, Index y);
+  [[nodiscard]] const float* kept_active(const Chunk& chunk, Index sample, Index y);
   [[nodiscard]] ImageBatch<float>& output_gradient() {
     return pooling_ || !needs_active() ? pooled_ : separate_gradient_;
   }
@@ -112,6 +112,7 @@ class Block {
   Index chunk_size_ = 1;
   Keep keep_ = Keep::nothing;
   bool recomputes_ = false;
+  bool keeps_bf16_ = false;
   /// For each channel.
   Buffer<float> zeros_;
   Buffer<float> ones_;
@@ -119,6 +120,7 @@ class Block {
   std::vector<Buffer<float>> spare_rows_;
   /// After the first activation, and after pooling; and where in the one each maximum was.
   ImageBatch<float> unpooled_;
+  ImageBatch<std::uint16_t> unpooled_bf16_;
   ImageBatch<float> pooled_;
   ImageBatch<std::int32_t> chosen_;
   ImageBatch<float> separate_gradient_;

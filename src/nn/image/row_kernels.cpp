@@ -71,6 +71,15 @@ void stream(const float* from, float* to, Index count) {
   for (Index i = 0; i < count; i += step) hn::Stream(hn::Load(d, from + i), d, to + i);
 }
 
+void from_bf16(const std::uint16_t* from, float* to, Index count) {
+  const hn::Rebind<hwy::bfloat16_t, Tag> brain;
+  const hn::Rebind<std::uint16_t, Tag> bits;
+  for (Index i = 0; i < count; i += step) {
+    __builtin_prefetch(from + count + i, 0, 2);
+    hn::Store(hn::PromoteTo(d, hn::BitCast(brain, hn::Load(bits, from + i))), d, to + i);
+  }
+}
+
 void apply(const ImageShape& shape, const Affine& affine, const float* x, float* y) {
   const Index lanes = shape.lanes();
   const Index size = shape.row_size();
@@ -136,6 +145,13 @@ HWY_INLINE void for_windows(Index lanes, std::span<const Window> windows, const 
   }
 }
 
+/// A batch's pooled rows are far from the cache, and too short for the hardware to run ahead.
+HWY_INLINE void prefetch_next_row(Index lanes, std::span<const Window> windows, const float* pooled,
+                                  const std::int32_t* chosen) {
+  __builtin_prefetch(pooled + lanes * std::ssize(windows), 0, 2);
+  __builtin_prefetch(chosen + lanes * std::ssize(windows), 0, 2);
+}
+
 void pool_max(Index lanes, std::span<const Window> windows, const float* row, Index pixel,
               bool first, const float* sign, float* pooled, std::int32_t* chosen) {
   for_windows(lanes, windows, [&](Index at, Index lane, Window window) HWY_ATTR {
@@ -143,6 +159,7 @@ void pool_max(Index lanes, std::span<const Window> windows, const float* row, In
       return hn::Set(whole, static_cast<std::int32_t>(pixel + x));
     };
     const Vector direction = hn::Load(d, sign + lane);
+    prefetch_next_row(lanes, windows, pooled + at, chosen + at);
     Vector best = hn::Load(d, first ? row + window.begin * lanes + lane : pooled + at);
     auto place = first ? number(window.begin) : hn::Load(whole, chosen + at);
     for (Index x = window.begin + Index{first}; x < window.end; ++x) {
@@ -159,6 +176,7 @@ void pool_max(Index lanes, std::span<const Window> windows, const float* row, In
 void unpool_max(Index lanes, std::span<const Window> windows, const float* pooled,
                 const std::int32_t* chosen, Index pixel, float* row) {
   for_windows(lanes, windows, [&](Index at, Index lane, Window window) HWY_ATTR {
+    prefetch_next_row(lanes, windows, pooled + at, chosen + at);
     const Vector gradient = hn::Load(d, pooled + at);
     const auto place = hn::Load(whole, chosen + at);
     for (Index x = window.begin; x < window.end; ++x) {
@@ -200,6 +218,7 @@ namespace reion::nn::kernels {
 
 HWY_EXPORT(transpose);
 HWY_EXPORT(stream);
+HWY_EXPORT(from_bf16);
 HWY_EXPORT(apply);
 HWY_EXPORT(blend);
 HWY_EXPORT(add_moments);
@@ -218,6 +237,10 @@ void stream(const float* from, float* to, Index count) {
 }
 
 void finish_streams() { hwy::FlushStream(); }
+
+void from_bf16(const std::uint16_t* from, float* to, Index count) {
+  HWY_DYNAMIC_DISPATCH(from_bf16)(from, to, count);
+}
 
 void apply(const ImageShape& shape, const Affine& affine, const float* x, float* y) {
   HWY_DYNAMIC_DISPATCH(apply)(shape, affine, x, y);

@@ -26,6 +26,8 @@ void transpose(const float* from, Index from_stride, Index rows, Index columns, 
 /// before another thread reads it.
 void stream(const float* from, float* to, Index count);
 void finish_streams();
+/// For a row of a batch, whose next row is wanted soon.
+void from_bf16(const std::uint16_t* from, float* to, Index count);
 
 /// y = (x − centre) scale + shift, with one of each for every channel.
 struct Affine {
