@@ -20,14 +20,22 @@ reion_holds_kernels(reion)
 # An environment keeps the C++ runtime that its libraries need beside them, and that may be newer
 # than the compiler's own.
 cmake_path(GET FFTW_Float_LIBRARY PARENT_PATH environment)
-target_link_options(reion PUBLIC -L${environment} LINKER:-rpath,${environment})
+target_link_options(reion PUBLIC -L${environment} LINKER:-rpath,${environment}
+  $<$<PLATFORM_ID:Linux>:LINKER:-rpath-link,${environment}>)
 target_include_directories(reion SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_compile_definitions(reion PRIVATE REION_VERSION="${PROJECT_VERSION}")
 # The two flags let loops with square roots and selections vectorise; neither changes a result.
 target_compile_options(reion PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno -fno-trapping-math>)
+# `omp simd` is a wish, and which loops Clang grants it for changes with its version and options.
+target_compile_options(reion PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-Wno-pass-failed>)
 # Kernels are built for AVX-512, AVX2 and the baseline (SSE2 or NEON), and chosen at run time.
-target_compile_definitions(reion PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_ALL_SVE|HWY_NEON_BF16)")
+set(unused "HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_ALL_SVE|HWY_NEON_BF16")
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22
+   AND hwy_VERSION VERSION_LESS 1.4)
+  # That Highway asks for a processor feature, evex512, which this Clang has dropped.
+  string(APPEND unused "|HWY_AVX3")
+endif()
+target_compile_definitions(reion PRIVATE "HWY_DISABLED_TARGETS=(${unused})")
 
 target_compile_definitions(reion PUBLIC $<BUILD_INTERFACE:REION_WITH_CUDA=$<BOOL:${REION_CUDA}>>)
 if(REION_CUDA)

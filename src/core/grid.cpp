@@ -21,16 +21,26 @@ namespace reion::HWY_NAMESPACE {
 /// Its `mean` is the sum, which is not finite if any cell is not.
 template <Real T>
 FieldSummary summarise_run(const T* cells, Index count) {
-  T low = cells[0];
-  T high = cells[0];
-  double sum = 0;
-#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : sum) simdlen(32)
-  for (Index i = 0; i < count; ++i) {
-    low = cells[i] < low ? cells[i] : low;
-    high = cells[i] > high ? cells[i] : high;
-    sum += cells[i];
-  }
-  return {.min = low, .max = high, .mean = sum};
+  // In lanes of its own, since Clang vectorises no reduction to a minimum that may meet a NaN.
+  constexpr Index lanes = 64;
+  std::array<T, lanes> low;
+  low.fill(cells[0]);
+  std::array high = low;
+  std::array<double, lanes> sum{};
+  const auto take = [&](const T* block, auto length) {
+#pragma omp simd
+    for (Index i = 0; i < Index{length}; ++i) {
+      low[i] = block[i] < low[i] ? block[i] : low[i];
+      high[i] = block[i] > high[i] ? block[i] : high[i];
+      sum[i] += block[i];
+    }
+  };
+  const Index whole = count / lanes * lanes;
+  for (Index i = 0; i < whole; i += lanes) take(cells + i, std::integral_constant<Index, lanes>{});
+  take(cells + whole, count - whole);
+  return {.min = std::ranges::min(low),
+          .max = std::ranges::max(high),
+          .mean = std::reduce(sum.begin(), sum.end())};
 }
 
 }  // namespace reion::HWY_NAMESPACE

@@ -35,11 +35,14 @@ template <Real T>
 double radius_loop(const NextRadius<T> next, Index count) {
   std::array<T, block> sums{};
   const auto advance = [&](Index start, auto length) {
+    // Clang vectorises only with pointers that storing a mark, which is a byte, cannot change.
     const T* cells = next.density + start;
+    T* roots = next.roots + start;
+    Mark* marks = next.marks + start;
     const auto replace = [&](const auto& root_of) {
 #pragma omp simd
       for (Index i = 0; i < Index{length}; ++i)
-        sums[i] += next.replace(start + i, root_of(cells[i]));
+        sums[i] += next.replace(roots[i], marks[i], root_of(cells[i]));
     };
     if (length == block && all_common(cells)) {
       replace([&](T cell) { return next.fit.common_root(cell); });

@@ -18,6 +18,17 @@ template <Real T>
 struct Verdict {
   T threshold;
   Mark mark;
+
+  constexpr void apply(T root, Mark& cell) const {
+    const bool earned = root > threshold;
+#ifdef __CUDA_ARCH__
+    // A GPU saves memory traffic by branching, where a CPU needs a selection to vectorise.
+    if (!earned) return;
+#endif
+    const Mark old = cell;
+    const Mark own = mark;
+    cell = earned && own > old ? own : old;
+  }
 };
 
 template <Real T>
@@ -26,15 +37,7 @@ struct ApplyVerdict {
   const T* roots;
   Mark* marks;
 
-  constexpr void operator()(Index i) const {
-    const bool earned = roots[i] > verdict.threshold;
-#ifdef __CUDA_ARCH__
-    // A GPU saves memory traffic by branching, where a CPU needs a selection to vectorise.
-    if (!earned) return;
-#endif
-    const Mark old = marks[i];
-    marks[i] = earned && verdict.mark > old ? verdict.mark : old;
-  }
+  constexpr void operator()(Index i) const { verdict.apply(roots[i], marks[i]); }
 };
 
 /// Replaces a root by that of `density`, and gives its f/f̄. A threshold is known only once the
@@ -47,13 +50,15 @@ struct NextRadius {
   T* roots;
   Mark* marks;
 
-  [[nodiscard]] constexpr T replace(Index i, T root) const {
-    ApplyVerdict<T>{verdict, roots, marks}(i);
-    roots[i] = root;
+  [[nodiscard]] constexpr T replace(T& old_root, Mark& mark, T root) const {
+    verdict.apply(old_root, mark);
+    old_root = root;
     return CollapseFit<T>::relative_fraction(root);
   }
 
-  constexpr T operator()(Index i) const { return replace(i, fit.root(density[i])); }
+  constexpr T operator()(Index i) const {
+    return replace(roots[i], marks[i], fit.root(density[i]));
+  }
 };
 
 /// Writes 0 for a marked cell, and the partial ionization of any other.

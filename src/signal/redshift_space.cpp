@@ -17,8 +17,10 @@ HWY_BEFORE_NAMESPACE();
 namespace reion::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 /// Moves one line of `n` cells. `cells_per_velocity` turns each cell's velocity into a shift, and
-/// `scratch` holds 8 n + 8 numbers.
+/// `scratch` holds 9 n + 8 numbers.
 template <Real T>
 void move_line(const T* content, const T* velocity, const T* cells_per_velocity, Index n,
                bool periodic, T* scratch, T* moved) {
@@ -30,9 +32,8 @@ void move_line(const T* content, const T* velocity, const T* cells_per_velocity,
   faces[0] = faces[n] = periodic ? (shift(n - 1) + shift(0)) / 2 : 0;
 
   // Positions count from each cell's own near face. Faces that cross are swapped.
-  T lowest = 0;
-  T highest = 1;
-#pragma omp simd reduction(min : lowest) reduction(max : highest)
+  T* HWY_RESTRICT stop = inverse_width + n;
+#pragma omp simd
   for (Index i = 0; i < n; ++i) {
     const T near = faces[i];
     const T far = 1 + faces[i + 1];
@@ -40,10 +41,18 @@ void move_line(const T* content, const T* velocity, const T* cells_per_velocity,
     const T apart = std::abs(far - near);
     const T width = apart > T{1e-6} ? apart : T{1e-6};
     start[i] = from;
+    stop[i] = from + width;
     inverse_width[i] = 1 / width;
-    lowest = from < lowest ? from : lowest;
-    highest = from + width > highest ? from + width : highest;
   }
+  const hn::ScalableTag<T> d;
+  auto low = hn::Zero(d);
+  auto high = hn::Set(d, 1);
+  for (Index i = 0; i < n; i += hn::Lanes(d)) {
+    low = hn::Min(low, hn::LoadN(d, start + i, n - i));
+    high = hn::Max(high, hn::LoadN(d, stop + i, n - i));
+  }
+  const T lowest = hn::ReduceMin(d, low);
+  const T highest = hn::ReduceMax(d, high);
   require(lowest >= static_cast<T>(-n) && highest <= static_cast<T>(n + 1),
           "the velocity moves gas by ", std::max(-lowest, highest - 1),
           " cells, which is more than the ", n, " along the line of sight");
@@ -51,7 +60,7 @@ void move_line(const T* content, const T* velocity, const T* cells_per_velocity,
   // Gas moves only a few cells, so each offset is one vector pass over the line.
   const auto first = static_cast<Index>(std::floor(lowest));
   const auto end = static_cast<Index>(std::ceil(highest));
-  T* HWY_RESTRICT left = inverse_width + n;
+  T* HWY_RESTRICT left = stop + n;
   T* HWY_RESTRICT sums = left + 2 * n;
   std::copy_n(content, n, left);
   std::fill(sums + first, sums + n + end, T{0});
@@ -131,7 +140,7 @@ void move_cells(const RealSpace<T>& field, const std::type_identity_t<Velocity<T
   const Contiguous<T> content(field.cells.permuted(sight_last), workspace);
   const Contiguous<T> speed(velocity.cells.permuted(sight_last), workspace);
   const Index n = box.cells[axis];
-  ThreadScratch<T> scratch(8 * n + 8, workspace);
+  ThreadScratch<T> scratch(9 * n + 8, workspace);
   write_contiguous(moved.permuted(sight_last), workspace, [&](View<T> target) {
     workspace.parallel_for(target.shape()[0], [&](Index i, int thread) {
       for (Index j = 0; j < target.shape()[1]; ++j) {

@@ -59,7 +59,8 @@ struct CollapseFit {
     return std::max(common(std::max(density, lowest_density)), T{least_root});
   }
 
-  [[nodiscard]] constexpr T root(T density) const {
+  /// Inlined by force, or else Clang would not vectorise its callers.
+  [[nodiscard, gnu::always_inline]] constexpr T root(T density) const {
     const T bounded = std::min(std::max(density, lowest_density), saturation);
     const T usual = common_root(density);
     const T dense = std::max(rare(std::sqrt(barrier - bounded)), T{least_root});
