@@ -17,6 +17,12 @@ target_link_libraries(reion
           LAPACK::LAPACK FFTW::Float FFTW::Double hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_features(reion PUBLIC cxx_std_20)
 reion_holds_kernels(reion)
+if(REION_INSTALL)
+  # From version 18, Clang puts a template's concepts in its symbol, and GCC does not. With this,
+  # either can link what the other has built.
+  target_compile_options(reion PUBLIC
+    $<$<AND:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,18>>:-fclang-abi-compat=17>)
+endif()
 # An environment keeps the C++ runtime that its libraries need beside them, and that may be newer
 # than the compiler's own.
 cmake_path(GET FFTW_Float_LIBRARY PARENT_PATH environment)

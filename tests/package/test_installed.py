@@ -40,8 +40,10 @@ def configure(source, folder, prefix, *options):
     ]
 
 
-def test_a_cpp_host_links_the_main_library_alone(root, prefix, tmp_path):
-    run(*configure(root / "examples/downstream", tmp_path, prefix))
+@pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
+def test_a_cpp_host_links_the_main_library_alone(root, prefix, tmp_path, compiler):
+    choice = f"-DCMAKE_CXX_COMPILER={compiler}"
+    run(*configure(root / "examples/downstream", tmp_path, prefix, choice))
     run("cmake", "--build", tmp_path)
     table = np.loadtxt(run(tmp_path / "host", env={}).splitlines(), skiprows=1)
     assert np.all(np.diff(table[:, 1]) <= 0)
