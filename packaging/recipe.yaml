@@ -44,6 +44,7 @@ requirements:
     - matplotlib-base
     - libblas
     - liblapack
+    - libgomp
     - onednn 3.12.* omp*
     # The C++ headers include these.
     - xtensor 0.27.*
