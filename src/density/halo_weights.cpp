@@ -11,9 +11,6 @@ namespace reion {
 namespace {
 
 constexpr double collapse = Cosmology::collapse_overdensity;
-/// A dense cell follows a long wave less than a collapsing sphere would, by this share per unit of
-/// linear overdensity. It is fitted to second-order Lagrangian fields with cells of 0.5 to 4 Mpc.
-constexpr double stiffness = 0.13;
 /// Keeps the lightest halos from crowding into the deepest voids after z = 2.
 constexpr double least_curvature = 0.1;
 
@@ -22,6 +19,18 @@ double lagrangian_bias(double variance) {
   constexpr ShethTormen fit;
   const double height = fit.a * collapse * collapse / variance;
   return (height - 1 + 2 * fit.p / (1 + std::pow(height, fit.p))) / collapse;
+}
+
+/// The mean d ln f / dx that gives the Lagrangian `bias` to halos whose cells have a mean linear
+/// overdensity `x`. It would be `bias` if cells followed a long wave as collapsing spheres do. The
+/// constants are fitted to second-order Lagrangian fields with cells of 0.5 to 8 Mpc, z = 0 to 9.
+double needed_slope(double bias, double x, double linear_variance) {
+  const double dense = std::max(x, 0.0);
+  // Once streams cross, the densest cells hardly respond, and all others cluster too much.
+  const double crossed = std::clamp(linear_variance - 0.1, 0.0, 1.5);
+  const double excess = 0.28 * crossed * dense + 0.013 * std::pow(crossed, 4);
+  const double response = (1 - 0.13 * dense) * std::exp(-0.72 * crossed * std::pow(dense, 3));
+  return (bias - excess) / response;
 }
 
 }  // namespace
@@ -77,7 +86,7 @@ std::vector<float> HaloWeights::expected(double mass_msun, double mean) const {
   Hosts found = hosts(slope, curvature);
   for (int step = 0; step < 20; ++step) {
     const double x = found.linear.mean();
-    const double miss = bias / (1 - stiffness * std::max(x, 0.0)) - (slope - curvature * x);
+    const double miss = needed_slope(bias, x, linear_variance_) - (slope - curvature * x);
     if (std::abs(miss) < 1e-3 * (1 + std::abs(bias))) break;
     slope += miss / std::max(1 - curvature * found.linear.variance(), 0.3);
     found = hosts(slope, curvature);

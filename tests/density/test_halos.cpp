@@ -81,8 +81,9 @@ TEST_CASE("Sampled halos have Sheth-Tormen's counts and bias", "[slow]") {
   const double cell_mpc = GENERATE(1, 2, 4, 8);
   const Box box = Box::cube(128, 128 * cell_mpc);
   const WavenumberBins bins{{0.001, std::max(0.05, 2.1 * box.fundamental_per_mpc(0))}};
-  const std::array masses{1e8, 1e9, 1e10, 1e11};
-  const double z = GENERATE(6, 12);
+  const double z = GENERATE(0, 1, 6, 12);
+  const double least = z < 6 ? 1e10 : 1e8;
+  const std::array masses{least, 10 * least, 100 * least, 1000 * least};
   // One such box has few long waves, and its bias scatters by up to 5%.
   const int seeds = cell_mpc < 8 ? 3 : 1;
   std::array<double, 4> counts{};
@@ -92,8 +93,8 @@ TEST_CASE("Sampled halos have Sheth-Tormen's counts and bias", "[slow]") {
   for (int seed = 1; seed <= seeds; ++seed) {
     const Field<float> density = density_from_seed<float>(box, seed, z, workspace);
     power += power_spectrum(density, box, bins, workspace).power[0];
-    const Halos halos =
-        sampled(box, z, density, {.seed = static_cast<std::uint64_t>(seed), .min_mass_msun = 1e8});
+    const Halos halos = sampled(box, z, density,
+                                {.seed = static_cast<std::uint64_t>(seed), .min_mass_msun = least});
     for (int i = 0; i < 4; ++i) {
       counts[i] += halos.count(masses[i]);
       const Field<float> cells = summed<float>(halos, one, masses[i]);
